@@ -1,0 +1,65 @@
+/** SQL types. They are plain strings, so plans that hold them compare with === and cross threads as they are. */
+
+export type ScalarType =
+  | 'unknown' // a bare NULL, or a column that has shown no value yet; it converts to any type
+  | 'boolean'
+  | 'bigint'
+  | 'numeric'
+  | 'double precision'
+  | 'text'
+  | 'date'
+  | 'time'
+  | 'timestamp'
+  | 'timestamptz'
+  | 'interval'
+  | 'json';
+
+/** Arrays have one dimension. */
+export type ArrayType = `${ScalarType}[]`;
+
+export type Type = ScalarType | ArrayType;
+
+export interface Field {
+  readonly name: string;
+  readonly type: Type;
+}
+
+export function isArrayType(type: Type): type is ArrayType {
+  return type.endsWith('[]');
+}
+
+export function elementType(type: ArrayType): ScalarType {
+  return type.slice(0, -2) as ScalarType;
+}
+
+/** Types whose values are scaled integers of any size: see exact.ts. Timestamps count microseconds. */
+export function isExactType(type: Type): boolean {
+  return type === 'bigint' || type === 'numeric' || type === 'timestamp' || type === 'timestamptz';
+}
+
+/** Types held as UTF-8 bytes. */
+export function isTextual(type: Type): boolean {
+  return type === 'text' || type === 'json';
+}
+
+const SPELLINGS: Readonly<Record<ScalarType, readonly string[]>> = {
+  unknown: [],
+  boolean: ['bool'],
+  bigint: ['int', 'integer', 'smallint', 'int2', 'int4', 'int8'],
+  numeric: ['decimal'],
+  'double precision': ['double', 'float', 'float4', 'float8', 'real'],
+  text: ['varchar', 'character varying', 'char', 'character', 'bpchar', 'string', 'uuid'],
+  date: [],
+  time: [],
+  timestamp: ['datetime', 'timestamp without time zone'],
+  timestamptz: ['timestamp with time zone'],
+  interval: [],
+  json: ['jsonb'],
+};
+
+/** Every name by which a user may ask for a type. */
+export const TYPE_NAMES: ReadonlyMap<string, ScalarType> = new Map(
+  (Object.keys(SPELLINGS) as ScalarType[])
+    .filter((type) => type !== 'unknown')
+    .flatMap((type) => [type, ...SPELLINGS[type]].map((name) => [name, type] as const)),
+);

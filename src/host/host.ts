@@ -1,0 +1,72 @@
+/** Everything that the engine needs from outside. Tests supply a virtual clock, network and threads. */
+
+export interface Host extends FileAccess {
+  readonly clock: Clock;
+  readonly fetch: typeof fetch;
+  /** Standard input. It can be read once. */
+  stdin(): AsyncIterable<Uint8Array>;
+  /** Inflates gzip, also of several members, and fails if it is cut short. */
+  gunzip(compressed: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array>;
+  /** A private file, gone once it is closed or the process ends. */
+  createTempFile(): TempFile;
+  /** How many threads may usefully run at once, this one included. */
+  readonly parallelism: number;
+  /** Starts a thread that serves fragments. It must not keep the process alive unless held. */
+  spawn(): Thread;
+  /** The bytes of memory that the process may use. */
+  readonly memory: number;
+}
+
+/** The part of the host that worker threads have too. */
+export interface FileAccess {
+  /** Opens a path. Pipes and devices, which cannot seek, come as streams. Throws an EddylineError. */
+  open(path: string): LocalFile | AsyncIterable<Uint8Array>;
+}
+
+export interface Clock {
+  /** Milliseconds since 1970. It never goes back. */
+  now(): number;
+  /** Calls back after `ms`, unless the returned function is called first. */
+  after(ms: number, callback: () => void): () => void;
+  /** Resolves once waiting I/O, messages and timers have had a turn. */
+  breathe(): Promise<void>;
+}
+
+/** Reads block: they come from the page cache or a fast disk, and a promise for each would cost more than it saves. */
+export interface LocalFile {
+  /** Absolute, so that another thread opens the same file. */
+  readonly path: string;
+  readonly size: number;
+  /** Differs once the file has been rewritten or replaced. */
+  version(): string;
+  /** Fills `into` from `position`, stopping short only at the end of the file, and returns the count. */
+  read(into: Uint8Array, position: number): number;
+  close(): void;
+}
+
+export interface TempFile {
+  write(bytes: Uint8Array, position: number): void;
+  read(into: Uint8Array, position: number): number;
+  close(): void;
+}
+
+/** One end of a channel that carries plain data. Shared buffers are shared, and `transfer` is moved, not copied. */
+export interface Port {
+  post(message: unknown, transfer?: readonly ArrayBuffer[]): void;
+  onMessage(receive: (message: unknown) => void): void;
+}
+
+export interface Thread extends Port {
+  /** Called if the thread dies. */
+  onError(receive: (error: unknown) => void): void;
+  /** While held, the thread keeps the process alive. */
+  hold(held: boolean): void;
+  terminate(): Promise<void>;
+}
+
+/** The one memory budget, as those who hold memory of their own see it. */
+export interface Budget {
+  /** Sets `bytes` aside, or returns false if they do not fit. */
+  tryReserve(bytes: number): boolean;
+  release(bytes: number): void;
+}
