@@ -2,8 +2,9 @@
 
 export interface Host extends FileAccess {
   readonly clock: Clock;
-  readonly fetch: typeof fetch;
-  /** Standard input. It can be read once. */
+  /** One GET. Redirects and Content-Encoding are left to the caller. The body fails if its framing shows it cut short. */
+  fetch(url: URL, request: HttpRequest): Promise<HttpResponse>;
+  /** Standard input. It can be read once. As with pipes, `return` lets go at once, even of a waiting read. */
   stdin(): AsyncIterable<Uint8Array>;
   /** Inflates gzip, also of several members, and fails if it is cut short. */
   gunzip(compressed: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array>;
@@ -19,8 +20,24 @@ export interface Host extends FileAccess {
 
 /** The part of the host that worker threads have too. */
 export interface FileAccess {
-  /** Opens a path. Pipes and devices, which cannot seek, come as streams. Throws an EddylineError. */
+  /** Opens a path or file: URL. Pipes and devices, which cannot seek, come as streams. Throws an EddylineError. */
   open(path: string): LocalFile | AsyncIterable<Uint8Array>;
+  /** Where a path or file: URL leads, whether or not anything is there: absolute, past all links, and with `/`. */
+  realPath(path: string): string;
+}
+
+export interface HttpRequest {
+  readonly headers: Readonly<Record<string, string>>;
+  /** Drops the connection, also during the body. */
+  readonly signal: AbortSignal;
+}
+
+export interface HttpResponse {
+  readonly status: number;
+  readonly statusText: string;
+  /** By name in lower case. */
+  readonly headers: Readonly<Record<string, string | undefined>>;
+  readonly body: AsyncIterable<Uint8Array>;
 }
 
 export interface Clock {

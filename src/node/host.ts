@@ -1,0 +1,34 @@
+/** The Host on Node. Whatever a small query may not need is loaded on first use, since start-up time counts. */
+import { availableParallelism, tmpdir, totalmem } from 'node:os';
+import type { Clock, Host } from '../host/host.ts';
+import { nodeFetch } from './fetch.ts';
+import { createTempFile, nodeFiles } from './files.ts';
+import { gunzip, stdin } from './streams.ts';
+import { spawnThread } from './thread.ts';
+
+/** setTimeout fires at once if given more than this. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+const clock: Clock = {
+  now: () => performance.timeOrigin + performance.now(),
+  after(ms, callback) {
+    const timer = setTimeout(callback, Math.min(ms, MAX_TIMER_MS));
+    return () => clearTimeout(timer);
+  },
+  breathe: () => new Promise((resolve) => setImmediate(resolve)),
+};
+
+export function nodeHost(workerUrl: URL, { tempDir }: { readonly tempDir?: string } = {}): Host {
+  return {
+    ...nodeFiles,
+    clock,
+    fetch: nodeFetch,
+    stdin,
+    gunzip,
+    createTempFile: () => createTempFile(tempDir ?? tmpdir()),
+    parallelism: availableParallelism(),
+    spawn: () => spawnThread(workerUrl),
+    // Outside a container the constraint is absent, zero or absurdly large.
+    memory: Math.min(totalmem(), process.constrainedMemory() || Infinity),
+  };
+}

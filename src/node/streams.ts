@@ -1,0 +1,51 @@
+/** Node's streams as the engine's: async iterables of bytes. */
+import { constants, createReadStream, openSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
+
+let stdinTaken = false;
+
+export function stdin(): AsyncIterable<Uint8Array> {
+  if (stdinTaken) {
+    throw new EddylineError(SqlState.ioError, 'standard input has already been read', {
+      hint: "To use it again, keep it first: CREATE TABLE input AS SELECT * FROM 'stdin'.",
+    });
+  }
+  stdinTaken = true;
+  return chunksOf(Promise.resolve(process.stdin));
+}
+
+/** Polled like a socket: a blocking open or read would hold the process for as long as the writer stayed silent. */
+export function pipeStream(path: string): AsyncIterable<Uint8Array> {
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  return chunksOf(import('node:net').then(({ Socket }) => new Socket({ fd, readable: true, writable: false })));
+}
+
+export function deviceStream(path: string): AsyncIterable<Uint8Array> {
+  return chunksOf(Promise.resolve(createReadStream(path, { fd: openSync(path, 'r') })));
+}
+
+export async function* gunzip(compressed: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  const [{ createGunzip }, { pipeline }] = await Promise.all([import('node:zlib'), import('node:stream')]);
+  try {
+    // The pipeline's errors also come out of its last stream.
+    yield* pipeline(compressed, createGunzip({ chunkSize: 256 << 10 }), () => {});
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
+    throw new EddylineError(SqlState.badFileFormat, `damaged or incomplete gzip data (${messageOf(error)})`);
+  }
+}
+
+/** A stream's own iterator is a generator, whose `return` would queue behind a read that may never end. */
+function chunksOf(opening: Promise<Readable>): AsyncIterable<Uint8Array> {
+  const chunks = opening.then((stream) => stream[Symbol.asyncIterator]() as AsyncIterator<Uint8Array>);
+  return {
+    [Symbol.asyncIterator]: () => ({
+      next: async () => (await chunks).next(),
+      async return() {
+        (await opening).destroy();
+        return { done: true, value: undefined };
+      },
+    }),
+  };
+}

@@ -1,0 +1,248 @@
+/** A Host that touches nothing real: virtual time, files in memory, and a scripted network. */
+import { STATUS_CODES } from 'node:http';
+import { posix } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { EddylineError, SqlState } from '../../src/data/errors.ts';
+import type { Budget, Host, HttpRequest, HttpResponse, LocalFile, TempFile, Thread } from '../../src/host/host.ts';
+import { VirtualClock } from './clock.ts';
+
+type Content = string | Uint8Array;
+
+/** Bytes that arrive `delay` milliseconds after they are asked for. */
+export interface Arrival {
+  readonly bytes: Content;
+  readonly delay?: number;
+}
+
+export interface FakeStream {
+  /** A script, or content to be cut up as the host's seed decides. */
+  readonly body?: Content | readonly Arrival[];
+  /** For seeded chunks: the most bytes in one (default: an eighth of the body) and milliseconds before one (50). */
+  readonly maxChunk?: number;
+  readonly maxDelay?: number;
+  /** What follows the body, in place of a clean end. */
+  readonly ending?: 'cut' | 'stall';
+}
+
+export interface FakeRoute extends FakeStream {
+  readonly status?: number;
+  /** By name in lower case. Content-Length is supplied for a body that ends cleanly. */
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Milliseconds before the headers. */
+  readonly delay?: number;
+}
+
+export interface FakeRequest {
+  readonly url: string;
+  readonly headers: HttpRequest['headers'];
+  bytesSent: number;
+  /** True if the client left before the end. */
+  aborted: boolean;
+}
+
+export interface TestHostOptions {
+  readonly seed?: number;
+  /** By path. The working folder is `/`. */
+  readonly files?: Readonly<Record<string, Content>>;
+  /** By whole URL. Any other URL is a 404. */
+  readonly routes?: Readonly<Record<string, Content | FakeRoute>>;
+  readonly stdin?: Content | FakeStream;
+  readonly parallelism?: number;
+  readonly memory?: number;
+  readonly spawn?: () => Thread;
+}
+
+export interface TestHost extends Host {
+  readonly clock: VirtualClock;
+  readonly requests: readonly FakeRequest[];
+  /** Files and temporary files not yet closed. */
+  readonly openFiles: ReadonlySet<LocalFile | TempFile>;
+  /** Creates or replaces a file, which gives it a new version. */
+  writeFile(path: string, content: Content): void;
+}
+
+export function testHost(options: TestHostOptions = {}): TestHost {
+  const clock = new VirtualClock();
+  const random = seededRandom(options.seed ?? 1);
+  const requests: FakeRequest[] = [];
+  const openFiles = new Set<LocalFile | TempFile>();
+  const files = new Map<string, { readonly bytes: Uint8Array; readonly version: number }>();
+  const realPath = (path: string): string => posix.resolve('/', path.replace(/^file:\/\//, ''));
+
+  function writeFile(path: string, content: Content): void {
+    files.set(realPath(path), { bytes: bytesOf(content), version: (files.get(realPath(path))?.version ?? 0) + 1 });
+  }
+
+  function open(location: string): LocalFile {
+    const path = realPath(location);
+    const current = (): { readonly bytes: Uint8Array; readonly version: number } => {
+      const found = files.get(path);
+      if (found === undefined) throw new EddylineError(SqlState.undefinedFile, `file "${location}" does not exist`);
+      return found;
+    };
+    const file: LocalFile = {
+      path,
+      size: current().bytes.length,
+      version: () => String(current().version),
+      read: (into, position) => copyOut(current().bytes, into, position),
+      close: () => openFiles.delete(file),
+    };
+    openFiles.add(file);
+    return file;
+  }
+
+  function createTempFile(): TempFile {
+    let content = new Uint8Array();
+    let size = 0;
+    const file: TempFile = {
+      write(bytes, position) {
+        size = Math.max(size, position + bytes.length);
+        if (size > content.length) content = Buffer.concat([content], size * 2);
+        content.set(bytes, position);
+      },
+      read: (into, position) => copyOut(content.subarray(0, size), into, position),
+      close: () => openFiles.delete(file),
+    };
+    openFiles.add(file);
+    return file;
+  }
+
+  /** Waits in virtual time, and fails as soon as `signal` aborts. */
+  function wait(ms: number, signal?: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      const abort = (): void => {
+        cancel?.();
+        reject(new Error('aborted'));
+      };
+      const finish = (): void => {
+        signal?.removeEventListener('abort', abort);
+        resolve();
+      };
+      const cancel = ms === Infinity ? undefined : clock.after(ms, finish);
+      signal?.addEventListener('abort', abort, { once: true });
+    });
+  }
+
+  function scriptOf({ body = '', maxChunk, maxDelay = 50 }: FakeStream): readonly Arrival[] {
+    if (!isContent(body)) return body;
+    const bytes = bytesOf(body);
+    const script: Arrival[] = [];
+    for (let start = 0; start < bytes.length;) {
+      const end = start + 1 + Math.floor(random() * (maxChunk ?? bytes.length / 8));
+      script.push({ bytes: bytes.subarray(start, end), delay: Math.round(random() * maxDelay) });
+      start = end;
+    }
+    return script;
+  }
+
+  async function* play(
+    script: readonly Arrival[],
+    ending: FakeStream['ending'],
+    signal?: AbortSignal,
+  ): AsyncGenerator<Uint8Array> {
+    for (const { bytes, delay = 0 } of script) {
+      await wait(delay, signal);
+      yield bytesOf(bytes);
+    }
+    if (ending === 'stall') await wait(Infinity, signal);
+    if (ending === 'cut') throw new Error('aborted');
+  }
+
+  async function fetch(url: URL, { headers, signal }: HttpRequest): Promise<HttpResponse> {
+    const given = options.routes?.[url.href] ?? { status: 404 };
+    const route: FakeRoute = isContent(given) ? { body: given } : given;
+    const { status = 200, ending } = route;
+    const script = scriptOf(route);
+    const size = script.reduce((sum, { bytes }) => sum + bytesOf(bytes).length, 0);
+    const log: FakeRequest = { url: url.href, headers, bytesSent: 0, aborted: false };
+    requests.push(log);
+    signal.addEventListener('abort', () => (log.aborted = log.bytesSent < size || ending === 'stall'));
+    await wait(route.delay ?? 0, signal);
+    async function* body(): AsyncGenerator<Uint8Array> {
+      for await (const chunk of play(script, ending, signal)) {
+        log.bytesSent += chunk.length;
+        yield chunk;
+      }
+    }
+    return {
+      status,
+      statusText: STATUS_CODES[status] ?? '',
+      headers: { ...(ending === undefined && { 'content-length': String(size) }), ...route.headers },
+      body: body(),
+    };
+  }
+
+  for (const [path, content] of Object.entries(options.files ?? {})) writeFile(path, content);
+  const { stdin = '' } = options;
+  const input: FakeStream = isContent(stdin) ? { body: stdin } : stdin;
+  return {
+    clock,
+    requests,
+    openFiles,
+    writeFile,
+    open,
+    realPath,
+    createTempFile,
+    fetch,
+    gunzip,
+    stdin: () => play(scriptOf(input), input.ending),
+    parallelism: options.parallelism ?? 1,
+    memory: options.memory ?? 4 * 2 ** 30,
+    spawn:
+      options.spawn ??
+      (() => {
+        throw new Error('this test host was given no threads');
+      }),
+  };
+}
+
+/** A budget that shows what is still set aside. */
+export function testBudget(limit = Infinity): Budget & { readonly reserved: number } {
+  let reserved = 0;
+  return {
+    get reserved() {
+      return reserved;
+    },
+    tryReserve(bytes) {
+      if (reserved + bytes > limit) return false;
+      reserved += bytes;
+      return true;
+    },
+    release(bytes) {
+      reserved -= bytes;
+    },
+  };
+}
+
+/** Numbers in [0, 1), the same for the same seed: a Weyl sequence through MurmurHash3's finaliser. */
+export function seededRandom(seed: number): () => number {
+  let state = seed;
+  return () => {
+    state = (state + 0x9e3779b9) | 0;
+    let x = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
+    x = Math.imul(x ^ (x >>> 13), 0xc2b2ae35);
+    return ((x ^ (x >>> 16)) >>> 0) / 2 ** 32;
+  };
+}
+
+/** All at once: streaming zlib works on other threads, which virtual time would not wait for. */
+async function* gunzip(compressed: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of compressed) chunks.push(chunk);
+  yield gunzipSync(Buffer.concat(chunks));
+}
+
+function isContent(value: unknown): value is Content {
+  return typeof value === 'string' || value instanceof Uint8Array;
+}
+
+function bytesOf(content: Content): Uint8Array {
+  return typeof content === 'string' ? new TextEncoder().encode(content) : content;
+}
+
+function copyOut(from: Uint8Array, into: Uint8Array, position: number): number {
+  const bytes = from.subarray(position, position + into.length);
+  into.set(bytes);
+  return bytes.length;
+}

@@ -1,0 +1,107 @@
+/** A loopback HTTP server that is as slow and unreliable as it is told to be. */
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export interface Route {
+  readonly body?: string | Uint8Array;
+  readonly status?: number;
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Bytes a second. Without it, as fast as the client reads. */
+  readonly rate?: number;
+  /** Milliseconds before the headers. */
+  readonly delay?: number;
+  /** Sends no Content-Length. */
+  readonly chunked?: boolean;
+  /** Closes the connection after this many bytes of the body. */
+  readonly cutAt?: number;
+  /** Falls silent after this many bytes of the body, and keeps the connection open. */
+  readonly stallAt?: number;
+}
+
+export interface LoggedRequest {
+  readonly method: string;
+  /** With its query. */
+  readonly path: string;
+  readonly headers: IncomingHttpHeaders;
+  bytesSent: number;
+  /** True if the client left before the end. */
+  aborted: boolean;
+  /** Resolves once the response is over, for whatever reason. */
+  readonly closed: Promise<void>;
+}
+
+export interface TestServer {
+  /** The URL of a path such as `/flights.csv`. */
+  url(path: string): string;
+  readonly requests: readonly LoggedRequest[];
+  close(): Promise<void>;
+}
+
+const MAX_WRITE_BYTES = 64 << 10;
+/** A paced body is written this many times a second. */
+const WRITES_PER_SECOND = 100;
+
+/** Routes are keyed by path, without the query, and are looked up at each request. Any other path is a 404. */
+export async function startServer(routes: Readonly<Record<string, Route>>): Promise<TestServer> {
+  const requests: LoggedRequest[] = [];
+  const server = createServer(({ method = '', url: path = '', headers }, response) => {
+    const closed = new Promise<void>((resolve) => response.once('close', resolve));
+    const log: LoggedRequest = { method, path, headers, bytesSent: 0, aborted: false, closed };
+    requests.push(log);
+    void respond(routes[path.split('?')[0]] ?? { status: 404 }, response, log);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  return {
+    url: (path) => `http://127.0.0.1:${port}${path}`,
+    requests,
+    async close() {
+      server.close();
+      server.closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}
+
+async function respond(route: Route, response: ServerResponse, log: LoggedRequest): Promise<void> {
+  const { rate = Infinity, cutAt = Infinity, stallAt = Infinity } = route;
+  const body = typeof route.body === 'string' ? Buffer.from(route.body) : (route.body ?? new Uint8Array());
+  response.once('close', () => (log.aborted = !response.writableFinished && log.bytesSent < cutAt));
+  if (route.delay !== undefined) await sleep(route.delay, undefined, { ref: false });
+  response.writeHead(route.status ?? 200, {
+    ...(!route.chunked && { 'content-length': body.length }),
+    ...route.headers,
+  });
+  response.flushHeaders();
+
+  const end = log.method === 'HEAD' ? 0 : Math.min(body.length, cutAt, stallAt);
+  const step = Math.min(MAX_WRITE_BYTES, Math.ceil(rate / WRITES_PER_SECOND));
+  // When the bytes so far are due. Late timers are made up for; time that the client spent not reading is not.
+  let due = performance.now();
+  while (log.bytesSent < end && !response.destroyed) {
+    const chunk = body.subarray(log.bytesSent, Math.min(end, log.bytesSent + step));
+    due += (1000 * chunk.length) / rate;
+    if (due > performance.now()) await sleep(due - performance.now());
+    if (response.destroyed) return;
+    log.bytesSent += chunk.length;
+    const started = performance.now();
+    await write(response, chunk);
+    const blocked = performance.now() - started;
+    if (blocked > 1000 / WRITES_PER_SECOND) due += blocked;
+  }
+  if (log.bytesSent === cutAt) response.socket?.end();
+  else if (log.bytesSent !== stallAt) response.end();
+}
+
+/** Resolves once the kernel has the bytes, or the client has gone. */
+function write(response: ServerResponse, chunk: Uint8Array): Promise<void> {
+  return new Promise((resolve) => {
+    response.once('close', resolve);
+    response.write(chunk, () => {
+      response.off('close', resolve);
+      resolve();
+    });
+  });
+}
