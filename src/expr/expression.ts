@@ -1,0 +1,159 @@
+/** Typed expressions: immutable plain data, with every name resolved and every conversion explicit. */
+import type { Type } from '../data/types.ts';
+import type { Value } from '../data/value.ts';
+
+/** Unique within a plan, so rewrites can move an expression without renumbering it. */
+export type ColumnId = number;
+
+interface Typed {
+  readonly type: Type;
+  /** For numeric: the digits shown after the point, where the SQL fixes them. */
+  readonly scale?: number;
+}
+
+export interface Column extends Typed {
+  readonly kind: 'column';
+  readonly id: ColumnId;
+  readonly name: string;
+}
+
+export interface Constant extends Typed {
+  readonly kind: 'constant';
+  readonly value: Value;
+  /** Set on a string literal or parameter, which is text only until its context asks for another type. */
+  readonly untyped?: { readonly position: number | undefined };
+}
+
+export interface Call extends Typed {
+  readonly kind: 'call';
+  readonly name: string;
+  /** Which overload: see registry.ts. */
+  readonly key: string;
+  readonly args: readonly Expr[];
+  readonly total: boolean;
+  readonly volatile: boolean;
+  /** NULL for any NULL argument. */
+  readonly strict: boolean;
+}
+
+/**
+ * The forms that do not simply evaluate all their arguments.
+ * `case` has [when, result, when, result, ..., otherwise]. `lenient` is its one argument, but true where that throws.
+ */
+export interface Control extends Typed {
+  readonly kind: 'and' | 'or' | 'case' | 'coalesce' | 'isNull' | 'lenient';
+  readonly args: readonly Expr[];
+}
+
+/** Whether its one argument, which is text, a date or an exact number, is among many non-null constants. */
+export interface InSet extends Typed {
+  readonly kind: 'in';
+  readonly args: readonly Expr[];
+  readonly values: readonly Value[];
+}
+
+export type Expr = Column | Constant | Call | Control | InSet;
+
+export function constant(type: Type, value: Value): Constant {
+  return { kind: 'constant', type, value };
+}
+
+export const TRUE = constant('boolean', true);
+export const FALSE = constant('boolean', false);
+
+export function and(args: readonly Expr[]): Expr {
+  return args.length <= 1 ? (args[0] ?? TRUE) : { kind: 'and', type: 'boolean', args };
+}
+
+export function or(args: readonly Expr[]): Expr {
+  return args.length <= 1 ? (args[0] ?? FALSE) : { kind: 'or', type: 'boolean', args };
+}
+
+export function isNull(operand: Expr): Expr {
+  return { kind: 'isNull', type: 'boolean', args: [operand] };
+}
+
+export function lenient(test: Expr): Expr {
+  return { kind: 'lenient', type: 'boolean', args: [test] };
+}
+
+export function conjunctsOf(test: Expr): Expr[] {
+  if (test.kind === 'and') return test.args.flatMap(conjunctsOf);
+  return test.kind === 'constant' && test.value === true ? [] : [test];
+}
+
+export function argsOf(expr: Expr): readonly Expr[] {
+  return expr.kind === 'column' || expr.kind === 'constant' ? [] : expr.args;
+}
+
+/** Keeps the same object where nothing changes, so that shared subexpressions stay shared. */
+export function mapArgs(expr: Expr, change: (arg: Expr) => Expr): Expr {
+  if (expr.kind === 'column' || expr.kind === 'constant') return expr;
+  const args = expr.args.map((arg) => change(arg));
+  return args.every((arg, i) => arg === expr.args[i]) ? expr : { ...expr, args };
+}
+
+/** Replaces the columns for which `replacement` has an answer. */
+export function substitute(expr: Expr, replacement: (column: Column) => Expr | undefined): Expr {
+  return expr.kind === 'column' ? (replacement(expr) ?? expr) : mapArgs(expr, (arg) => substitute(arg, replacement));
+}
+
+/** The distinct columns that the expressions read. */
+export function columnsIn(exprs: readonly Expr[]): Column[] {
+  const found = new Map<ColumnId, Column>();
+  const visit = (expr: Expr): void => {
+    if (expr.kind === 'column') found.set(expr.id, expr);
+    else argsOf(expr).forEach(visit);
+  };
+  exprs.forEach(visit);
+  return [...found.values()];
+}
+
+export function idsOf(columns: readonly Column[]): Set<ColumnId> {
+  return new Set(columns.map((column) => column.id));
+}
+
+export function readsOnly(expr: Expr, available: ReadonlySet<ColumnId>): boolean {
+  return expr.kind === 'column' ? available.has(expr.id) : argsOf(expr).every((arg) => readsOnly(arg, available));
+}
+
+export function readsAny(expr: Expr, columns: ReadonlySet<ColumnId>): boolean {
+  return expr.kind === 'column' ? columns.has(expr.id) : argsOf(expr).some((arg) => readsAny(arg, columns));
+}
+
+export function canThrow(expr: Expr): boolean {
+  if (expr.kind === 'lenient') return false;
+  return (expr.kind === 'call' && !expr.total) || argsOf(expr).some(canThrow);
+}
+
+export function isVolatile(expr: Expr): boolean {
+  return (expr.kind === 'call' && expr.volatile) || argsOf(expr).some(isVolatile);
+}
+
+const fingerprints = new WeakMap<Expr, string>();
+
+/** Equal exactly for expressions that are written alike. */
+export function fingerprint(expr: Expr): string {
+  if (expr.kind === 'column') return `#${expr.id}`;
+  let print = fingerprints.get(expr);
+  if (print === undefined) {
+    if (expr.kind === 'constant') print = `${spell(expr.value)}:${expr.type}:${expr.scale}`;
+    else {
+      const head = expr.kind === 'call' ? expr.key : expr.kind === 'in' ? `in${spell(expr.values)}` : expr.kind;
+      print = `${head}(${expr.args.map(fingerprint).join()})`;
+    }
+    fingerprints.set(expr, print);
+  }
+  return print;
+}
+
+function spell(value: Value): string {
+  return JSON.stringify(value, (_, part: unknown) =>
+    typeof part === 'bigint' || typeof part === 'number' ? String(part) : part,
+  );
+}
+
+/** The expressions without repeats, in order. */
+export function distinct<T extends Expr>(exprs: readonly T[]): T[] {
+  return [...new Map(exprs.map((expr) => [fingerprint(expr), expr])).values()];
+}
