@@ -9,11 +9,11 @@ const HARMLESS_PARAMETER = /^(?:format|output|page|per_page|limit|offset|sort|or
 export function displayName(location: string): string {
   const parts = URL_PARTS.exec(location);
   if (parts === null) return location;
-  const [, scheme, rest, query] = parts as (string | undefined)[] & [string, string, string];
+  const [, scheme, rest, query = ''] = parts;
   // A password with a bare `/`, `?` or `#` spoils the URL, and then nothing shows where the userinfo ends.
   if (!URL.canParse(location) && location.includes('@')) return `${scheme}***`;
-  const name = scheme + rest.replace(/^\/*[^/]*@/, (userinfo) => (/^file:/i.test(scheme) ? userinfo : ''));
-  return query === undefined ? name : `${name}?${query.split('&').map(hideValue).join('&')}`;
+  const name = scheme + (/^file:/i.test(scheme) ? rest : rest.replace(/^\/*[^/]*@/, ''));
+  return query === '' ? name : `${name}?${query.split('&').map(hideValue).join('&')}`;
 }
 
 function hideValue(parameter: string): string {

@@ -1,0 +1,158 @@
+import {
+  COVERED,
+  SchemaChange,
+  type Coverage,
+  type Relation,
+  type ScanRequest,
+  type SourceContext,
+  type Transfer,
+} from '../catalog/source.ts';
+import type { Batch } from '../data/batch.ts';
+import { withScratch } from '../data/scratch.ts';
+import type { Field } from '../data/types.ts';
+import { createDecoder, mergeLayouts, survey } from '../formats/format.ts';
+import type { Decoder, Fault, Layout, Widened } from '../formats/layout.ts';
+import { fileChanged } from '../io/input.ts';
+import type { Resource } from '../io/resource.ts';
+import { blame, checkInput, naming } from './blame.ts';
+import { awaitMore, gridStop, RecordCursor, type Sizes } from './record-cursor.ts';
+import type { Sample } from './sample.ts';
+
+/** A CSV or JSON file as one query sees it. What it learns of the columns, by any route, only ever widens them. */
+export class FileRelation implements Relation {
+  readonly name: string;
+  readonly resource: Resource;
+  readonly sizes: Sizes;
+  readonly #context: SourceContext;
+  readonly #recordBytes: number;
+  /** Where the batches of a stream have ended. Chance decides that once, and later scans follow. */
+  readonly #cuts: number[] = [];
+  /** Each survey goes on from where the last one stopped. Undefined if the sample left nothing to survey. */
+  readonly #surveyor: RecordCursor | undefined;
+  #layout: Layout;
+  #allKeysSeen: boolean;
+  #furthest = 0;
+
+  constructor(resource: Resource, sample: Sample, sizes: Sizes, context: SourceContext) {
+    this.name = context.name;
+    this.resource = resource;
+    this.sizes = sizes;
+    this.#context = context;
+    this.#recordBytes = sample.recordBytes;
+    this.#surveyor = sample.whole ? undefined : new RecordCursor(resource.input, sample.layout.start);
+    this.#layout = sample.layout;
+    this.#allKeysSeen = sample.whole;
+  }
+
+  get layout(): Layout {
+    return this.#layout;
+  }
+
+  get columns(): readonly Field[] {
+    return this.#layout.columns.map(({ name, type }) => ({ name, type }));
+  }
+
+  get mayGrow(): boolean {
+    return this.#layout.dialect.format === 'json' && !this.#allKeysSeen;
+  }
+
+  get local(): boolean {
+    return this.resource.local;
+  }
+
+  get estimatedRows(): number | undefined {
+    const { input, transfer } = this.resource;
+    // The rest is taken to inflate as much as what has arrived.
+    const size = input.ended ? input.size : transfer.totalBytes && (transfer.totalBytes * input.size) / transfer.bytes;
+    if (size === undefined) return undefined;
+    return this.#recordBytes === 0 ? 0 : Math.round((size - this.#layout.start) / this.#recordBytes);
+  }
+
+  get transfer(): Transfer {
+    const { plainFile, transfer, input } = this.resource;
+    return plainFile === undefined ? transfer : { ...transfer, bytes: Math.min(this.#furthest, input.size) };
+  }
+
+  scan(request: ScanRequest, signal: AbortSignal): AsyncIterable<Batch | Coverage> {
+    // Not in the generator, which starts only when it is first read: the layout may have widened by then.
+    return this.#scan(createDecoder(this.#layout, request.columns, request.watchNewColumns), request, signal);
+  }
+
+  async *#scan(decoder: Decoder, request: ScanRequest, signal: AbortSignal): AsyncGenerator<Batch | Coverage> {
+    const { input, plainFile } = this.resource;
+    const cursor = new RecordCursor(input, this.#layout.start);
+    const cuts = this.#cuts;
+    let cut = 0;
+    while (!cursor.done) {
+      await this.#whenReady(cursor, signal);
+      const start = cursor.position;
+      const stop = plainFile ? gridStop(start, this.sizes) : (cuts.at(cut) ?? start + this.sizes.batchBytes);
+      const result = naming(this.name, () => cursor.step(stop, (bytes, window) => decoder.decode(bytes, window)));
+      if (result.kind !== 'decoded') this.fail(result, cursor.lines);
+      if (plainFile === undefined && cursor.position >= (cuts.at(cut) ?? start + 1)) cuts[cut++] ??= cursor.position;
+      this.reach(cursor.position);
+      if (result.batch.length > 0) yield result.batch;
+    }
+    this.finish(request.watchNewColumns);
+    yield COVERED;
+  }
+
+  async survey(wait: boolean): Promise<boolean> {
+    const cursor = this.#surveyor;
+    if (cursor === undefined) return false;
+    const { host, signal } = this.#context;
+    const before = this.#layout.columns;
+    const arrived = this.resource.input.size;
+    const more = (): boolean => wait || (cursor.ready && cursor.position + cursor.unfinished <= arrived);
+    while (!cursor.done && more()) {
+      await this.#whenReady(cursor, signal);
+      if (cursor.done) break;
+      const stop = cursor.position + this.sizes.batchBytes;
+      const result = naming(this.name, () =>
+        withScratch(() => cursor.step(stop, (bytes, window) => survey(this.#layout, bytes, window))),
+      );
+      if (result.kind === 'surveyed') this.#layout = result.layout;
+      else if (wait) this.fail(result, cursor.lines);
+      // The query may never need to read this far. If it does, its scan will say what is wrong.
+      else break;
+      await host.clock.breathe();
+    }
+    if (cursor.done) this.finish(true);
+    return this.#layout.columns.some(({ type }, index) => type !== before.at(index)?.type);
+  }
+
+  /** Notes that the records before `position` have been read. */
+  reach(position: number): void {
+    this.#furthest = Math.max(this.#furthest, position);
+  }
+
+  /** Notes that every record has been read. */
+  finish(watchedNewColumns: boolean): void {
+    this.#checkUnchanged();
+    this.#allKeysSeen ||= watchedNewColumns;
+  }
+
+  /** Throws for what stopped a decoder that began `lines` line breaks past the first boundary. */
+  fail(problem: Widened | Fault, lines: number): never {
+    this.#checkUnchanged();
+    const line = this.#layout.line + lines + problem.line;
+    if (problem.kind === 'fault') throw blame(problem, this.name, line);
+    this.#layout = mergeLayouts(this.#layout, problem.layout);
+    const column = this.columns.find(({ name }) => name === problem.column.name) ?? problem.column;
+    const reader = `read_${this.#layout.dialect.format}`;
+    throw new SchemaChange(column, line, `Declare its type with the columns option of ${reader}.`);
+  }
+
+  #checkUnchanged(): void {
+    this.#context.signal.throwIfAborted();
+    if (this.resource.plainFile?.changed() === true) throw blame(fileChanged(), this.name);
+  }
+
+  async #whenReady(cursor: RecordCursor, signal: AbortSignal): Promise<void> {
+    const { input } = this.resource;
+    await awaitMore(input, cursor.position, cursor.unfinished, signal);
+    signal.throwIfAborted();
+    this.#context.signal.throwIfAborted();
+    if (!cursor.ready) checkInput(input, this.name, cursor.position, this.#layout.line + cursor.lines);
+  }
+}

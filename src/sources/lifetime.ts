@@ -1,0 +1,26 @@
+import type { Relation, SourceContext } from '../catalog/source.ts';
+
+/**
+ * Opens a relation under a signal of its own, on which everything that it holds is released. That signal aborts
+ * when the query's does, when the relation is closed, or when opening fails.
+ */
+export async function openWithLifetime(
+  context: SourceContext,
+  open: (context: SourceContext) => Promise<Relation>,
+): Promise<Relation> {
+  const outer = context.signal;
+  outer.throwIfAborted();
+  const lifetime = new AbortController();
+  const close = (): void => {
+    outer.removeEventListener('abort', close);
+    lifetime.abort(outer.reason);
+  };
+  outer.addEventListener('abort', close);
+  try {
+    return Object.assign(await open({ ...context, signal: lifetime.signal }), { close });
+  } catch (error) {
+    close();
+    outer.throwIfAborted();
+    throw error;
+  }
+}
