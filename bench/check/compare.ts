@@ -33,7 +33,7 @@ export function tied(a: Row, b: Row): boolean {
   return first < 0 || agree(canonical(a[first]), canonical(b[first]));
 }
 
-export function rowCountOf({ ties, limit }: Reference): number {
+function rowCountOf({ ties, limit }: Reference): number {
   return Math.min(
     limit,
     ties.reduce((count, tie) => count + tie.length, 0),
