@@ -2,6 +2,7 @@
 import type { SourceContext, Transfer } from '../catalog/source.ts';
 import { EddylineError, messageOf, SqlState, unsupported } from '../data/errors.ts';
 import type { LocalFile } from '../host/host.ts';
+import { onAbort } from './abort.ts';
 import { checkPath, checkStdin, isHttp, STDIN, type AllowList } from './allow.ts';
 import { decoderFor, inflated, isGzip, transcoded } from './filters.ts';
 import { download } from './http.ts';
@@ -51,7 +52,7 @@ export async function openResource(
 }
 
 function openFile(file: LocalFile, decoder: TextDecoder | undefined, context: SourceContext): Resource {
-  context.signal.addEventListener('abort', () => file.close(), { once: true });
+  onAbort(context.signal, () => file.close());
   const version = file.version();
   const changed = (): boolean => file.version() !== version;
   const input = fileInput(file, file.size);
@@ -76,7 +77,7 @@ function openFile(file: LocalFile, decoder: TextDecoder | undefined, context: So
 /** A pipe, let go as soon as `signal` aborts, though a read be waiting. */
 async function* piped(pipe: AsyncIterable<Uint8Array>, signal: AbortSignal): AsyncGenerator<Uint8Array> {
   const chunks = pipe[Symbol.asyncIterator]();
-  signal.addEventListener('abort', () => void chunks.return?.(), { once: true });
+  onAbort(signal, () => void chunks.return?.());
   try {
     yield* { [Symbol.asyncIterator]: () => chunks };
   } catch (cause) {

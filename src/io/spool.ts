@@ -1,5 +1,6 @@
 import type { SourceContext } from '../catalog/source.ts';
 import { EddylineError } from '../data/errors.ts';
+import { onAbort } from './abort.ts';
 import { ByteLog } from './byte-log.ts';
 import type { Input } from './input.ts';
 
@@ -24,7 +25,7 @@ export class Spool implements Input {
     this.#context = context;
     this.#readAhead = this.#goal = readAhead;
     this.#log = new ByteLog(context.host, context.budget);
-    context.signal.addEventListener('abort', () => this.#close(), { once: true });
+    onAbort(context.signal, () => this.#close());
     void this.#fill(chunks);
   }
 
@@ -56,7 +57,7 @@ export class Spool implements Input {
         const finish = (): void => {
           cancel?.();
           this.#waiters.delete(check);
-          signal.removeEventListener('abort', check);
+          unlisten();
           resolve();
         };
         const check = (): void => {
@@ -64,7 +65,7 @@ export class Spool implements Input {
         };
         const cancel = ms === Infinity ? undefined : host.clock.after(ms, finish);
         this.#waiters.add(check);
-        signal.addEventListener('abort', check);
+        const unlisten = onAbort(signal, check);
       });
     }
     signal.throwIfAborted();

@@ -3,6 +3,7 @@
  * if the server said `Connection: close`, and it is ten times slower to load.
  */
 import type { HttpRequest, HttpResponse } from '../host/host.ts';
+import { onAbort } from '../io/abort.ts';
 
 export async function nodeFetch(url: URL, { headers, signal }: HttpRequest): Promise<HttpResponse> {
   const { get } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
@@ -19,7 +20,7 @@ export async function nodeFetch(url: URL, { headers, signal }: HttpRequest): Pro
       }),
     );
     // With no error given: a socket on its way back to the pool has no listener for one.
-    signal.addEventListener('abort', () => request.destroy(), { once: true });
+    onAbort(signal, () => request.destroy());
     // A name with several addresses fails with one error for each, and no message of its own.
     request.on('error', (error) => reject(error instanceof AggregateError ? error.errors[0] : error));
   });

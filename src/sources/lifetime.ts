@@ -1,4 +1,5 @@
 import type { Relation, SourceContext } from '../catalog/source.ts';
+import { onAbort } from '../io/abort.ts';
 
 /**
  * Opens a relation under a signal of its own, on which everything that it holds is released. That signal aborts
@@ -12,10 +13,10 @@ export async function openWithLifetime(
   outer.throwIfAborted();
   const lifetime = new AbortController();
   const close = (): void => {
-    outer.removeEventListener('abort', close);
+    unlisten();
     lifetime.abort(outer.reason);
   };
-  outer.addEventListener('abort', close);
+  const unlisten = onAbort(outer, close);
   try {
     return Object.assign(await open({ ...context, signal: lifetime.signal }), { close });
   } catch (error) {

@@ -3,6 +3,7 @@ import type { SourceContext } from '../catalog/source.ts';
 import { BATCH_ROWS } from '../data/batch.ts';
 import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
 import { decodeUtf8, encodeUtf8 } from '../data/utf8.ts';
+import { onAbort } from '../io/abort.ts';
 import { Spool } from '../io/spool.ts';
 import { kindOf, Spelt, textOf, type Row } from './row-values.ts';
 
@@ -113,7 +114,7 @@ async function* encodePages(
 ): AsyncGenerator<Uint8Array> {
   // The query is over by then, so a failure to clean up has nobody to go to.
   const release = (): void => void (async () => iterator.return?.())().catch(() => {});
-  signal.addEventListener('abort', release, { once: true });
+  const unlisten = onAbort(signal, release);
   let page: Row[] = [];
   let turn: Promise<void> | undefined;
   let count = 0;
@@ -146,7 +147,7 @@ async function* encodePages(
     yield* flush();
     throw error instanceof EddylineError && error.source === undefined ? error : iteratorFailed(error, count);
   }
-  signal.removeEventListener('abort', release);
+  unlisten();
   yield* flush();
 }
 

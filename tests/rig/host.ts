@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { EddylineError, SqlState } from '../../src/data/errors.ts';
 import type { Budget, Host, HttpRequest, HttpResponse, LocalFile, TempFile, Thread } from '../../src/host/host.ts';
+import { onAbort } from '../../src/io/abort.ts';
 import { VirtualClock } from './clock.ts';
 
 type Content = string | Uint8Array;
@@ -116,11 +117,11 @@ export function testHost(options: TestHostOptions = {}): TestHost {
         reject(new Error('aborted'));
       };
       const finish = (): void => {
-        signal?.removeEventListener('abort', abort);
+        unlisten?.();
         resolve();
       };
       const cancel = ms === Infinity ? undefined : clock.after(ms, finish);
-      signal?.addEventListener('abort', abort, { once: true });
+      const unlisten = signal && onAbort(signal, abort);
     });
   }
 
@@ -157,7 +158,7 @@ export function testHost(options: TestHostOptions = {}): TestHost {
     const size = script.reduce((sum, { bytes }) => sum + bytesOf(bytes).length, 0);
     const log: FakeRequest = { url: url.href, headers, bytesSent: 0, aborted: false };
     requests.push(log);
-    signal.addEventListener('abort', () => (log.aborted = log.bytesSent < size || ending === 'stall'));
+    onAbort(signal, () => (log.aborted = log.bytesSent < size || ending === 'stall'));
     await wait(route.delay ?? 0, signal);
     async function* body(): AsyncGenerator<Uint8Array> {
       for await (const chunk of play(script, ending, signal)) {

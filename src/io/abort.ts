@@ -1,0 +1,15 @@
+const callbacks = new WeakMap<AbortSignal, Set<() => void>>();
+
+/**
+ * Calls back when `signal` aborts, unless the returned function is called first. All share one listener, because
+ * Node prints a warning at the eleventh, and a query may well have more sources than that.
+ */
+export function onAbort(signal: AbortSignal, callback: () => void): () => void {
+  const waiting = callbacks.get(signal) ?? new Set();
+  if (!callbacks.has(signal)) {
+    callbacks.set(signal, waiting);
+    signal.addEventListener('abort', () => waiting.forEach((call) => call()), { once: true });
+  }
+  waiting.add(callback);
+  return () => waiting.delete(callback);
+}
