@@ -26,8 +26,8 @@ export interface JsonDialect {
   readonly array: boolean;
 }
 
-export interface Layout<Dialect = CsvDialect | JsonDialect> {
-  readonly dialect: Dialect;
+export interface Layout {
+  readonly dialect: CsvDialect | JsonDialect;
   readonly columns: readonly Column[];
   /** The offset of the first boundary: past any byte-order mark, skipped lines, header or opening bracket. */
   readonly start: number;
@@ -51,7 +51,7 @@ export interface ReadOptions {
 
 /** Where some bytes, which begin at a boundary, stand in their file. */
 export interface Window {
-  /** Go on to the first boundary at or after this offset, and no further. `bytes.length` takes all there is. */
+  /** Go on to the first boundary at or after this offset, and no further. It counts as 64 MB if it is more. */
   readonly stop: number;
   /** The bytes begin at `Layout.start`. */
   readonly first: boolean;
@@ -92,6 +92,7 @@ export interface Fault extends ErrorData {
 
 export interface Surveyed extends Progress {
   readonly kind: 'surveyed';
+  readonly rows: number;
   /** To be kept even if no type has changed, since `seen` may have. */
   readonly layout: Layout;
 }

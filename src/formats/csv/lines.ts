@@ -1,0 +1,9 @@
+import { CR, LF } from '../kernels/abi.ts';
+
+/** The offset after the next line break from `at`, quotes notwithstanding; -1 if there is none, or it may be half a CRLF. */
+export function nextLine(bytes: Uint8Array, at: number): number {
+  while (at < bytes.length && bytes[at] !== LF && bytes[at] !== CR) at++;
+  if (bytes[at] === LF) return at + 1;
+  if (at + 1 >= bytes.length) return -1;
+  return at + (bytes[at + 1] === LF ? 2 : 1);
+}

@@ -1,0 +1,174 @@
+/** CSV structure, in two passes: index every separator outside quotes, 64 bytes at a time, then cut that into rows. */
+import { CR, INPUT, LF, QUOTE, RAGGED_ROW, SPACE, TAB, TEXT_AFTER_QUOTE, UNCLOSED_QUOTE } from '../abi';
+import { allocate, byteAt, fail, last, length, problem, problemAt, repeated, setRows, vectorAt } from './input';
+
+/** The fields in every row listed. */
+export let width = 0;
+/** The fields in the row that RAGGED_ROW is about. */
+export let raggedWidth = 0;
+
+/** The positions of the delimiters and line breaks, after a first entry of -1. */
+let separators: usize = 0;
+let lastSeparator = 0;
+/** For each CR or LF among the separators, the address of its entry. */
+let breaks: usize = 0;
+let breaksEnd: usize = 0;
+
+/** Lists the rows up to the first boundary at or after `stop`. With `columns` 0, the first row sets the width. */
+export function scanCsv(stop: i32, delimiter: i32, columns: i32): void {
+  let end = length;
+  if (last && length > 0 && byteAt(length - 1) !== LF && byteAt(length - 1) !== CR) store<u8>(end++, LF, INPUT);
+  separators = allocate((end + 80) * 4);
+  breaks = allocate((end + 80) * 4);
+  const open = indexSeparators(end, stop, delimiter);
+  if (open && last && problem === 0) fail(UNCLOSED_QUOTE, lastSeparator + 1);
+  cutRows(stop, delimiter, columns);
+}
+
+/** Returns whether the input ends inside quotes. */
+function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
+  const delimiters = repeated(delimiter);
+  const quotes = repeated(QUOTE);
+  const lf = repeated(LF);
+  const cr = repeated(CR);
+  let out = separators + 4;
+  let breaksOut = breaks;
+  store<i32>(separators, -1);
+
+  // What each block carries over to the next: all ones inside quotes, and whether its last byte was of each sort.
+  let wasInside: u64 = 0;
+  let wasSeparator: u64 = 1;
+  let wasClosing: u64 = 0;
+  let at = 0;
+  for (; at < end; at += 64) {
+    const a = vectorAt(at);
+    const b = vectorAt(at + 16);
+    const c = vectorAt(at + 32);
+    const d = vectorAt(at + 48);
+    let breakBits = inline.always(bitsOf(either(a, lf, cr), either(b, lf, cr), either(c, lf, cr), either(d, lf, cr)));
+    let separatorBits = breakBits | inline.always(matches(a, b, c, d, delimiters));
+    let quoteBits = inline.always(matches(a, b, c, d, quotes));
+
+    if ((quoteBits | wasInside | wasClosing) !== 0) {
+      let inside: u64;
+      let afterClosing: u64;
+      for (;;) {
+        inside = inline.always(prefixXor(quoteBits)) ^ wasInside;
+        afterClosing = ((quoteBits & ~inside) << 1) | wasClosing;
+        // A quote opens only at the start of a field, or as the second of a pair. Any other is plain text.
+        const literal = quoteBits & inside & ~((separatorBits << 1) | wasSeparator | afterClosing);
+        if (literal === 0) break;
+        quoteBits ^= literal & -literal;
+      }
+      const stray = afterClosing & ~(separatorBits | quoteBits);
+      if (stray !== 0) {
+        const position = at + i32(ctz(stray));
+        if (position < length) fail(TEXT_AFTER_QUOTE, position);
+        inside |= -(stray & -stray);
+        end = 0;
+      }
+      wasInside = u64(i64(inside) >> 63);
+      wasClosing = (quoteBits & ~inside) >> 63;
+      separatorBits &= ~inside;
+      breakBits &= ~inside;
+    }
+    wasSeparator = separatorBits >> 63;
+    if (at >= stop && breakBits !== 0) end = 0;
+
+    // Entries are written in groups, needed or not: a few wasted stores cost less than a mispredicted branch.
+    let next = breaksOut;
+    breaksOut += usize(popcnt(breakBits)) * 4;
+    do {
+      store<u32>(next, out + usize(popcnt(separatorBits & ~breakBits & (breakBits - 1))) * 4);
+      breakBits &= breakBits - 1;
+      next += 4;
+    } while (next < breaksOut);
+
+    next = out;
+    out += usize(popcnt(separatorBits)) * 4;
+    separatorBits = inline.always(emitFour(next, at, separatorBits));
+    separatorBits = inline.always(emitFour(next + 16, at, separatorBits));
+    separatorBits = inline.always(emitFour(next + 32, at, separatorBits));
+    for (next += 48; next < out; next += 16) separatorBits = inline.always(emitFour(next, at, separatorBits));
+  }
+  breaksEnd = breaksOut;
+  lastSeparator = load<i32>(out - 4);
+  return end !== 0 && wasInside !== 0;
+}
+
+function either(bytes: v128, one: v128, other: v128): v128 {
+  return v128.or(i8x16.eq(bytes, one), i8x16.eq(bytes, other));
+}
+
+function matches(a: v128, b: v128, c: v128, d: v128, wanted: v128): u64 {
+  return inline.always(bitsOf(i8x16.eq(a, wanted), i8x16.eq(b, wanted), i8x16.eq(c, wanted), i8x16.eq(d, wanted)));
+}
+
+function bitsOf(a: v128, b: v128, c: v128, d: v128): u64 {
+  const low = u32(i8x16.bitmask(a) | (i8x16.bitmask(b) << 16));
+  const high = u32(i8x16.bitmask(c) | (i8x16.bitmask(d) << 16));
+  return u64(low) | (u64(high) << 32);
+}
+
+/** Bit i of the result is the parity of bits 0 to i: set from each opening quote up to its closing one. */
+function prefixXor(bits: u64): u64 {
+  bits ^= bits << 1;
+  bits ^= bits << 2;
+  bits ^= bits << 4;
+  bits ^= bits << 8;
+  bits ^= bits << 16;
+  return bits ^ (bits << 32);
+}
+
+/** Writes the positions of the lowest four bits, and returns the other bits. */
+function emitFour(out: usize, base: i32, bits: u64): u64 {
+  store<i32>(out, base + i32(ctz(bits)));
+  bits &= bits - 1;
+  store<i32>(out, base + i32(ctz(bits)), 4);
+  bits &= bits - 1;
+  store<i32>(out, base + i32(ctz(bits)), 8);
+  bits &= bits - 1;
+  store<i32>(out, base + i32(ctz(bits)), 12);
+  return bits & (bits - 1);
+}
+
+/** The list of rows overwrites that of breaks, which it never overtakes. */
+function cutRows(stop: i32, delimiter: i32, columns: i32): void {
+  let count = 0;
+  let boundary = 0;
+  let row = separators;
+  for (let next = breaks; next < breaksEnd && boundary < stop; next += 4) {
+    const entry: usize = load<u32>(next);
+    const lineEnd = load<i32>(entry);
+    const fields = i32(entry - row) >> 2;
+    const isCr = byteAt(lineEnd) === CR;
+    if (isCr && lineEnd + 1 === length && !last) break;
+
+    // The LF of a CRLF has an entry of its own, which is already behind the boundary.
+    if (lineEnd >= boundary) {
+      if (fields === columns || !isBlank(boundary, lineEnd, delimiter)) {
+        if (columns === 0) columns = fields;
+        if (fields !== columns) {
+          raggedWidth = fields;
+          fail(RAGGED_ROW, boundary);
+          break;
+        }
+        store<u32>(breaks + count++ * 4, row);
+      }
+      boundary = lineEnd + 1 + i32(isCr && byteAt(lineEnd + 1) === LF);
+    }
+    row = entry;
+  }
+  width = columns;
+  // A problem past the last record wanted is for whoever reads on.
+  if (boundary >= stop && problemAt >= boundary) fail(0, 0);
+  setRows(breaks, count, min(boundary, length));
+}
+
+function isBlank(start: i32, end: i32, delimiter: i32): bool {
+  for (let at = start; at < end; at++) {
+    const byte = byteAt(at);
+    if (byte !== delimiter && byte !== SPACE && byte !== TAB) return false;
+  }
+  return true;
+}

@@ -1,0 +1,57 @@
+import { readCsvPreamble } from './csv/preamble.ts';
+import { survey } from './decoder.ts';
+import { faultAt, notUtf8 } from './faults.ts';
+import { readJsonPreamble } from './json/preamble.ts';
+import { pastSpace } from './json/space.ts';
+import { OPEN_BRACE, OPEN_BRACKET } from './kernels/abi.ts';
+import type { Fault, FormatName, ReadOptions, Sniffed } from './layout.ts';
+
+/** Picks by the path's extension (ignoring `.gz`), else by the content type, else by the first bytes. */
+export function detectFormat(path: string, contentType: string | undefined, head: Uint8Array): FormatName {
+  if (/\.(csv|tsv|psv|tab)(\.gz)?$/i.test(path)) return 'csv';
+  if (/\.(json|jsonl|ndjson|geojson)(\.gz)?$/i.test(path)) return 'json';
+  const mediaType = contentType?.split(';')[0].trim() ?? '';
+  if (/(csv|-separated-values)$/i.test(mediaType)) return 'csv';
+  if (/json(l|lines)?$/i.test(mediaType)) return 'json';
+  const first = head[pastSpace(head, byteOrderMarkSize(head))];
+  return first === OPEN_BRACE || first === OPEN_BRACKET ? 'json' : 'csv';
+}
+
+/**
+ * Finds the layout from a file's first bytes, which may end anywhere; `last` says that they are the whole file.
+ * Gives undefined, unless `last`, until they hold a whole record. A fault's line counts from 0, as always.
+ */
+export function sniff(
+  format: FormatName,
+  bytes: Uint8Array,
+  last: boolean,
+  options: ReadOptions,
+  timeZone: string,
+): Sniffed | Fault | undefined {
+  const utf16 = utf16Flavour(bytes);
+  if (utf16 !== undefined) return faultAt(0, notUtf8(utf16));
+  if (!last && bytes[0] >= 0x80 && bytes.length < 3) return undefined;
+
+  const start = byteOrderMarkSize(bytes);
+  const untyped =
+    format === 'csv'
+      ? readCsvPreamble(bytes, start, last, options, timeZone)
+      : readJsonPreamble(bytes, start, options, timeZone);
+  if (untyped === undefined || 'kind' in untyped) return untyped;
+
+  const records = bytes.subarray(untyped.start);
+  const surveyed = survey(untyped, records, { stop: records.length, first: true, last });
+  if (surveyed.kind === 'fault') return { ...surveyed, line: untyped.line - 1 + surveyed.line };
+  const { layout, consumed, rows } = surveyed;
+  return rows === 0 && !last ? undefined : { kind: 'sniffed', layout, recordBytes: rows === 0 ? 0 : consumed / rows };
+}
+
+function byteOrderMarkSize(bytes: Uint8Array): number {
+  return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
+}
+
+/** By its byte-order mark, or else by its zeros, which would pass for UTF-8. */
+function utf16Flavour([a, b, c, d]: Uint8Array): string | undefined {
+  if ((a === 0xff && b === 0xfe) || (a !== 0 && b === 0 && d === 0)) return 'utf-16le';
+  return (a === 0xfe && b === 0xff) || (a === 0 && b !== 0 && c === 0) ? 'utf-16be' : undefined;
+}
