@@ -8,7 +8,7 @@ const SAMPLE_BYTES = 16 << 10;
 
 interface Trial {
   readonly delimiter: number;
-  /** The fields in the first record; 0 if it is malformed. */
+  /** The fields in the first record; 0 if it is malformed or unfinished. */
   readonly width: number;
   /** The records before the first problem. */
   readonly rows: number;
@@ -17,9 +17,13 @@ interface Trial {
 
 /** The delimiter that splits the first record, and the most records after it in the same way. */
 export function detectDelimiter(bytes: Uint8Array, last: boolean): number {
-  const splitting = trials(bytes, last).filter(({ width }) => width > 1);
+  const all = trials(bytes, last);
+  const splitting = all.filter(({ width }) => width > 1);
   const best =
-    splitting.find(({ clean }) => clean) ?? splitting.toSorted((a, b) => b.rows - a.rows || b.width - a.width)[0];
+    splitting.find(({ clean }) => clean) ??
+    splitting.toSorted((a, b) => b.rows - a.rows || b.width - a.width)[0] ??
+    // Under this one the first record is sound so far, though unfinished.
+    all.findLast(({ width, clean }) => width === 0 && clean);
   if (best !== undefined) return best.delimiter;
 
   // One column, or a title above a table. Taking the table's delimiter makes the second an error instead of a misreading.

@@ -12,7 +12,9 @@ export function guessCsvStart(delimiter: number, columns: number, bytes: Uint8Ar
     if (start < 0) break;
     const wasm = load(bytes.subarray(start, start + TRIAL_BYTES), false);
     wasm.scanCsv(TRIAL_BYTES, delimiter, columns);
-    if (wasm.problem.value === 0) return start;
+    // A quote out of place in this line, and in none after it, is likely to be closing a field.
+    const quote = wasm.lastLiteralQuote.value;
+    if (wasm.problem.value === 0 && (quote < 0 || start + quote >= nextLine(bytes, start))) return start;
   }
   return -1;
 }

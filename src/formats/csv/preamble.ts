@@ -6,7 +6,7 @@ import type { Type } from '../../data/types.ts';
 import { decodeUtf8 } from '../../data/utf8.ts';
 import { faultAt, MAX_RECORD_BYTES, recordTooLong } from '../faults.ts';
 import { declaredColumn, newColumn } from '../inference.ts';
-import { INPUT } from '../kernels/abi.ts';
+import { CR, INPUT, LF } from '../kernels/abi.ts';
 import { bytesAt, intsAt, kernels, linesBefore } from '../kernels/kernels.ts';
 import type { CsvDialect, Fault, Layout, ReadOptions } from '../layout.ts';
 import { isDelimiter } from '../options.ts';
@@ -60,7 +60,7 @@ export function readCsvPreamble(
     const type = declared.get(name);
     return type === undefined ? newColumn(name) : declaredColumn(name, type);
   });
-  start = header ? first.end : first.start;
+  if (header) start = first.end;
   return { dialect, columns, start, line: 1 + linesBefore(bytes, start), timeZone };
 }
 
@@ -86,6 +86,7 @@ function firstRecord(
 ): FirstRecord | Fault | undefined {
   const grammar = csvGrammar(delimiter, 0);
   for (;;) {
+    while (bytes[start] === LF || bytes[start] === CR) start++;
     const scan = scanRecords(bytes.subarray(start), { stop: 1, first: true, last }, grammar);
     if (scan.kind === 'fault') return { ...scan, line: linesBefore(bytes, start) + scan.line };
     if (scan.consumed === 0) return last ? { kind: 'record', fields: [], start, end: start } : undefined;

@@ -23,6 +23,7 @@ export interface Kernels {
   readonly consumed: Global;
   readonly width: Global;
   readonly raggedWidth: Global;
+  readonly lastLiteralQuote: Global;
   readonly problem: Global;
   readonly problemAt: Global;
 

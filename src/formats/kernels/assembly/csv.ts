@@ -6,6 +6,8 @@ import { allocate, byteAt, fail, last, length, problem, problemAt, repeated, set
 export let width = 0;
 /** The fields in the row that RAGGED_ROW is about. */
 export let raggedWidth = 0;
+/** The position of the last quote inside an unquoted field, or -1. */
+export let lastLiteralQuote = -1;
 
 /** The positions of the delimiters and line breaks, after a first entry of -1. */
 let separators: usize = 0;
@@ -34,6 +36,7 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
   let out = separators + 4;
   let breaksOut = breaks;
   store<i32>(separators, -1);
+  lastLiteralQuote = -1;
 
   // What each block carries over to the next: all ones inside quotes, and whether its last byte was of each sort.
   let wasInside: u64 = 0;
@@ -59,6 +62,7 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
         const literal = quoteBits & inside & ~((separatorBits << 1) | wasSeparator | afterClosing);
         if (literal === 0) break;
         quoteBits ^= literal & -literal;
+        lastLiteralQuote = at + i32(ctz(literal));
       }
       const stray = afterClosing & ~(separatorBits | quoteBits);
       if (stray !== 0) {

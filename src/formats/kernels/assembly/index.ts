@@ -1,6 +1,6 @@
 /** The kernels' entry point. kernels.ts describes these exports to TypeScript. */
 export { beginColumns, deferred, deferredCount, hasNulls, nullText, nulls, values } from './column';
-export { raggedWidth, scanCsv, width } from './csv';
+export { lastLiteralQuote, raggedWidth, scanCsv, width } from './csv';
 export { begin, consumed, problem, problemAt, rowCount } from './input';
 export { scanJson } from './json';
 export { countLines } from './lines';
