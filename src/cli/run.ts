@@ -14,7 +14,7 @@ const ROW_PRINTERS = { csv: printCsv, json: printJson, ndjson: printNdjson };
 export async function run(session: Session, sql: string, options: Options): Promise<ExitStatus> {
   const controller = new AbortController();
   const interrupt = (): void => controller.abort();
-  process.once('SIGINT', interrupt);
+  process.on('SIGINT', interrupt);
   try {
     await print(session, sql, options, controller.signal);
     return ExitStatus.final;

@@ -96,6 +96,9 @@ class Prompt {
   async standAside(work: () => Promise<unknown>): Promise<void> {
     const { isRaw } = process.stdin;
     this.#readline.pause();
+    // A paste may have left part of a line here. It comes back with the next prompt.
+    this.#output.cursorTo(0);
+    this.#output.clearLine(0);
     process.stdin.setRawMode(false);
     await work();
     process.stdin.setRawMode(isRaw);
