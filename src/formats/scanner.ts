@@ -35,7 +35,7 @@ const NO_KEYS: ReadonlyMap<string, number> = new Map();
 export function scanRecords(bytes: Uint8Array, window: Window, grammar: Grammar): Scan | Fault {
   const wasm = kernels();
   const stop = Math.min(window.stop, bytes.length, MAX_RECORD_BYTES);
-  let size = 0;
+  let size: number;
   for (let slack = SLACK_BYTES; ; slack *= 4) {
     size = Math.min(bytes.length, stop + Math.min(slack, MAX_RECORD_BYTES + 1));
     load(bytes.subarray(0, size), window.last && size === bytes.length);
@@ -51,7 +51,7 @@ export function scanRecords(bytes: Uint8Array, window: Window, grammar: Grammar)
     const at = wasm.problemAt.value;
     return faultAt(wasm.countLines(at), problem === BAD_UTF8 ? badUtf8(bytes[at]) : grammar.describe(problem, at));
   }
-  const lines = wasm.countLines(consumed);
+  const lines = wasm.lines.value;
   if (consumed < stop && size - consumed > MAX_RECORD_BYTES) return faultAt(lines, grammar.tooLong);
   return { kind: 'scan', rows: wasm.rowCount.value, consumed, lines, newKeys: NO_KEYS };
 }

@@ -21,6 +21,7 @@ export interface Kernels {
   scanJson(stop: number, array: boolean, first: boolean, positions: number): void;
   readonly rowCount: Global;
   readonly consumed: Global;
+  readonly lines: Global;
   readonly width: Global;
   readonly raggedWidth: Global;
   readonly lastLiteralQuote: Global;

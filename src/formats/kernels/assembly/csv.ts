@@ -1,6 +1,7 @@
 /** CSV structure, in two passes: index every separator outside quotes, 64 bytes at a time, then cut that into rows. */
 import { CR, INPUT, LF, QUOTE, RAGGED_ROW, SPACE, TAB, TEXT_AFTER_QUOTE, UNCLOSED_QUOTE } from '../abi';
 import { allocate, byteAt, fail, last, length, problem, problemAt, repeated, setRows, vectorAt } from './input';
+import { countLines } from './lines';
 
 /** The fields in every row listed. */
 export let width = 0;
@@ -15,6 +16,8 @@ let lastSeparator = 0;
 /** For each CR or LF among the separators, the address of its entry. */
 let breaks: usize = 0;
 let breaksEnd: usize = 0;
+/** Not zero if some CR or LF is inside quotes. */
+let quotedBreaks: u64 = 0;
 
 /** Lists the rows up to the first boundary at or after `stop`. With `columns` 0, the first row sets the width. */
 export function scanCsv(stop: i32, delimiter: i32, columns: i32): void {
@@ -37,6 +40,7 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
   let breaksOut = breaks;
   store<i32>(separators, -1);
   lastLiteralQuote = -1;
+  quotedBreaks = 0;
 
   // What each block carries over to the next: all ones inside quotes, and whether its last byte was of each sort.
   let wasInside: u64 = 0;
@@ -74,6 +78,7 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
       wasInside = u64(i64(inside) >> 63);
       wasClosing = (quoteBits & ~inside) >> 63;
       separatorBits &= ~inside;
+      quotedBreaks |= breakBits & inside;
       breakBits &= ~inside;
     }
     wasSeparator = separatorBits >> 63;
@@ -139,6 +144,7 @@ function emitFour(out: usize, base: i32, bits: u64): u64 {
 /** The list of rows overwrites that of breaks, which it never overtakes. */
 function cutRows(stop: i32, delimiter: i32, columns: i32): void {
   let count = 0;
+  let lines = 0;
   let boundary = 0;
   let row = separators;
   for (let next = breaks; next < breaksEnd && boundary < stop; next += 4) {
@@ -159,6 +165,7 @@ function cutRows(stop: i32, delimiter: i32, columns: i32): void {
         }
         store<u32>(breaks + count++ * 4, row);
       }
+      lines += i32(lineEnd < length);
       boundary = lineEnd + 1 + i32(isCr && byteAt(lineEnd + 1) === LF);
     }
     row = entry;
@@ -166,7 +173,8 @@ function cutRows(stop: i32, delimiter: i32, columns: i32): void {
   width = columns;
   // A problem past the last record wanted is for whoever reads on.
   if (boundary >= stop && problemAt >= boundary) fail(0, 0);
-  setRows(breaks, count, min(boundary, length));
+  boundary = min(boundary, length);
+  setRows(breaks, count, boundary, quotedBreaks === 0 ? lines : countLines(boundary));
 }
 
 function isBlank(start: i32, end: i32, delimiter: i32): bool {

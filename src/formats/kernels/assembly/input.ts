@@ -20,6 +20,8 @@ export let last = false;
 export let rows: usize = 0;
 export let rowCount = 0;
 export let consumed = 0;
+/** The line breaks before `consumed`. */
+export let lines = 0;
 export let problem = 0;
 export let problemAt = 0;
 
@@ -46,10 +48,11 @@ export function allocate(size: i32): usize {
   return address;
 }
 
-export function setRows(list: usize, count: i32, boundary: i32): void {
+export function setRows(list: usize, count: i32, boundary: i32, breaks: i32): void {
   rows = list;
   rowCount = count;
   consumed = boundary;
+  lines = breaks;
 }
 
 /** Returns 0, which no token ends at, so that a scanner can give up with `return fail(...)`. */
@@ -67,15 +70,14 @@ export function vectorAt(at: i32): v128 {
   return v128.load(at, INPUT);
 }
 
-/** A bit for each of the bytes that is not a digit. */
-export function nonDigits(bytes: v128): i32 {
-  return i8x16.bitmask(i8x16.add_sat_u(i8x16.sub(bytes, repeated(ZERO)), repeated(0x80 - 10)));
-}
-
 /** The first position from `at` that holds no digit. */
 export function pastDigits(at: i32): i32 {
   let others: i32;
-  while ((others = inline.always(nonDigits(vectorAt(at)))) === 0) at += 16;
+  for (; ; at += 16) {
+    // The sum reaches a byte's top bit unless that byte was a digit.
+    others = i8x16.bitmask(i8x16.add_sat_u(i8x16.sub(vectorAt(at), repeated(ZERO)), repeated(0x80 - 10)));
+    if (others !== 0) break;
+  }
   return at + ctz(others);
 }
 

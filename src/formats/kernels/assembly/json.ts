@@ -18,6 +18,7 @@ import { NULL } from './ascii';
 import { allocate, byteAt, fail, last, length, problem, problemAt, sameBytes, setRows } from './input';
 import { isSpace, pastSpace, skipColon, skipKey, skipValue } from './json-grammar';
 import { CELL, findKey, forgetKeys, GAP_SIZE, GAP_START, NEXT, OPENING, predict } from './json-keys';
+import { countLines } from './lines';
 
 /**
  * Lists the rows up to the first boundary at or after `stop`. Each has `positions` positions, all 0 but for the keys
@@ -53,7 +54,7 @@ export function scanJson(stop: i32, array: bool, first: bool, positions: i32): v
     store<u32>(rows + count++ * 4, row);
     boundary = end;
   }
-  setRows(rows, count, boundary);
+  setRows(rows, count, boundary, countLines(boundary));
 }
 
 /** Whether the file properly ends, given that its records do at `at`. */

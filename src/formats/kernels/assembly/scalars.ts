@@ -45,7 +45,7 @@ let truth = false;
 export function readScalars(cell: i32, kinds: i32, sieve: bool): i32 {
   clearResults();
   let missed = rowCount;
-  if (sieve && (kinds & INTEGER) !== 0) missed = sieveNumbers(cell, (kinds & DECIMAL) !== 0 ? i32.MAX_VALUE : 0);
+  if (sieve && (kinds & INTEGER) !== 0) missed = sieveNumbers(cell, (kinds & DECIMAL) !== 0);
   else if (sieve && kinds === DATE) missed = sieveDates(cell);
   else for (let row = 0; row < missed; row++) store<i32>(deferred + row * 8, row);
 

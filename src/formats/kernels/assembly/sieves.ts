@@ -6,18 +6,44 @@ import { INPUT, QUOTE } from '../abi';
 import { DOT, MINUS, ZERO } from './ascii';
 import { deferred, endOf, json, scales, startOf, values } from './column';
 import { DATE_SIZE, NOT_A_DATE, parseDate } from './datetime';
-import { byteAt, nonDigits, repeated, rowCount, rows } from './input';
+import { byteAt, repeated, rowCount, rows } from './input';
 
 /** So many characters fit a vector, and so many digits a double. */
 const SHORT = 15;
+/** A byte that UTF-8 does not use. */
+const NEVER = 0xff;
 
-/** By a number's size and the place of its point: the shuffle that drops the point and whatever precedes the number. */
-const SHUFFLES = memory.data(16 * 16 * 16, 16);
+// A *shape* describes the vector that ends with a number: the least byte allowed in each lane, how far above that it
+// may be, the shuffle that keeps only the digits, and the scale. It is found by the number's size without its sign,
+// and the bytes after the vector's last point, which is another field's if they are as many as the size.
+const LEAST = 0;
+const RANGE = 16;
+const SHUFFLE = 32;
+const SCALE = 48;
+const SHAPE_BYTES = 64;
+const SHAPES = memory.data((SHORT + 1) * 16 * SHAPE_BYTES, 64);
+
+function shapeOf(size: i32, afterPoint: i32): usize {
+  return SHAPES + (size * 16 + afterPoint) * SHAPE_BYTES;
+}
+
 for (let size = 1; size <= SHORT; size++) {
-  for (let point = 1; point <= size; point++) {
-    const shuffle = SHUFFLES + (size * 16 + point) * 16;
-    memory.fill(shuffle, 0x80, 16);
-    for (let i = size - 1, lane = 15; i >= 0; i--) if (i !== point) store<u8>(shuffle + lane--, 16 - size + i);
+  for (let afterPoint = 0; afterPoint < 16; afterPoint++) describeShape(size, afterPoint);
+}
+
+function describeShape(size: i32, afterPoint: i32): void {
+  const shape = shapeOf(size, afterPoint);
+  const first = 16 - size;
+  // A point needs a digit on either side. Any other is held to the range of a digit, and so fails.
+  const point = afterPoint > 0 && afterPoint < size - 1 ? 15 - afterPoint : 16;
+  v128.store(shape, i8x16.splat(-1), RANGE);
+  v128.store(shape, i8x16.splat(-1), SHUFFLE);
+  store<u8>(shape, point === 16 ? 0 : afterPoint, SCALE);
+  for (let lane = 15, digit = 15; lane >= first; lane--) {
+    const leading = i32(lane === first && point > first + 1);
+    store<u8>(shape + lane, lane === point ? DOT : ZERO + leading, LEAST);
+    store<u8>(shape + lane, lane === point ? 0 : 9 - leading, RANGE);
+    if (lane !== point) store<u8>(shape + digit--, lane, SHUFFLE);
   }
 }
 
@@ -30,40 +56,33 @@ const WEIGHTS = memory.data<u32>(
   16,
 );
 
-/** Short numbers with at most a minus and a point, and no more than `maxScale` digits after it. */
-export function sieveNumbers(cell: i32, maxScale: i32): i32 {
+/** Short numbers with no leading zero, perhaps a minus, and with `fractions` perhaps a point. */
+export function sieveNumbers(cell: i32, fractions: bool): i32 {
   const count = rowCount;
   const list = rows;
   const out = values;
   const outScales = scales;
-  const quote = json ? -1 : QUOTE;
+  const points = repeated(fractions ? DOT : NEVER);
+  const zeros = repeated(ZERO);
   let missed = 0;
   for (let row = 0; row < count; row++) {
     const field = load<u32>(list + row * 4) + cell * 4;
     let start = startOf(field);
     let end = endOf(field);
-    if (byteAt(start) === quote) {
-      start++;
-      end--;
+    if (byteAt(start) === QUOTE) {
+      // A JSON string is no number, and fails with its quotes on.
+      start += i32(!json);
+      end -= i32(!json);
     }
-    const negative = i32(byteAt(start) === MINUS);
-    start += negative;
-    const size = end - start;
+    const negative = i64(byteAt(start) === MINUS);
+    const size = end - start - i32(negative);
     if (u32(size - 1) < u32(SHORT)) {
       const bytes = v128.load(end, INPUT - 16);
-      const others = inline.always(nonDigits(bytes)) >> (16 - size);
-      const point = ctz(others | (1 << size));
-      const scale = size - point - i32(others !== 0);
-      // Something else than one point, a point at either end, or a leading zero.
-      const odd =
-        (others ^ (i32(byteAt(start + point) === DOT) << point)) |
-        (others & (1 | (1 << (size - 1)))) |
-        (i32(byteAt(start) === ZERO) & i32(point > 1));
-      if (odd === 0 && scale <= maxScale) {
-        const digits = i8x16.swizzle(i8x16.sub(bytes, repeated(ZERO)), v128.load(SHUFFLES + (size * 16 + point) * 16));
-        const units = inline.always(valueOfDigits(digits));
+      const shape = shapeOf(size, clz(i8x16.bitmask(i8x16.eq(bytes, points)) | 1) - 16);
+      if (!v128.any_true(i8x16.sub_sat_u(i8x16.sub(bytes, v128.load(shape, LEAST)), v128.load(shape, RANGE)))) {
+        const units = inline.always(valueOfDigits(i8x16.swizzle(i8x16.sub(bytes, zeros), v128.load(shape, SHUFFLE))));
         store<f64>(out + row * 8, f64((units ^ -negative) + negative));
-        store<u8>(outScales + row, scale);
+        store<u8>(outScales + row, load<u8>(shape, SCALE));
         continue;
       }
     }
