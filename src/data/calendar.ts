@@ -3,6 +3,7 @@ import { EddylineError, SqlState } from './errors.ts';
 import { digitsAt, exact, MAX_SAFE, type Exact } from './exact.ts';
 import { MICROS_PER_DAY } from './value.ts';
 
+export const SECONDS_PER_DAY = 86_400;
 export const MICROS_PER_SECOND = 1_000_000;
 export const MICROS_PER_MINUTE = 60_000_000;
 export const MICROS_PER_HOUR = 3_600_000_000;

@@ -43,6 +43,10 @@ export function fractionalInterval(months: number, days: number, micros: number)
   );
 }
 
+export function multiplyInterval({ months, days, micros }: Interval, factor: number): Interval {
+  return fractionalInterval(months * factor, days * factor, micros * factor);
+}
+
 export function divideInterval({ months, days, micros }: Interval, divisor: number): Interval {
   return fractionalInterval(months / divisor, days / divisor, micros / divisor);
 }

@@ -1,16 +1,17 @@
 /** Time zones: IANA names, whose rules come from the runtime's `Intl`, common abbreviations and fixed offsets. */
-import { addMicros, dateOf, MICROS_PER_HOUR, MICROS_PER_SECOND, timeOf } from './calendar.ts';
+import { addMicros, dateOf, MICROS_PER_HOUR, MICROS_PER_SECOND, SECONDS_PER_DAY, timeOf } from './calendar.ts';
 import { EddylineError, SqlState } from './errors.ts';
-import type { Exact } from './exact.ts';
+import { toDouble, type Exact } from './exact.ts';
 import { MICROS_PER_DAY } from './value.ts';
 
 export interface TimeZone {
   readonly name: string;
   /** How many microseconds its clocks are ahead of UTC at an instant. */
   offsetAt(instant: Exact): number;
+  /** What it is called then, such as EDT, if it has a well-known name. */
+  abbreviationAt(instant: Exact): string | undefined;
 }
 
-const SECONDS_PER_DAY = 86_400;
 /** `Intl` takes no date further than this from 1970. */
 const MAX_INTL_DAYS = 99_999_990;
 const MAX_CACHED_DAYS = 50_000;
@@ -43,7 +44,7 @@ export function parseOffset(text: string): number | undefined {
 }
 
 export function fixedZone(offset: number, name = ''): TimeZone {
-  return { name, offsetAt: () => offset };
+  return { name, offsetAt: () => offset, abbreviationAt: () => /^[A-Z]+/.exec(name)?.[0] };
 }
 
 /** A day's offsets: `before` until the second `change` of the day, and `after` from then on. */
@@ -57,6 +58,7 @@ interface DayOffsets {
 class RegionalZone implements TimeZone {
   readonly name: string;
   readonly #format: Intl.DateTimeFormat;
+  #namers: readonly Intl.DateTimeFormat[] | undefined;
   readonly #days = new Map<number, DayOffsets>();
 
   constructor(name: string) {
@@ -70,6 +72,15 @@ class RegionalZone implements TimeZone {
     const day = Math.min(dateOf(instant), MAX_INTL_DAYS);
     const { before, after, change } = this.#days.get(day) ?? this.#learn(day);
     return timeOf(instant) < change * MICROS_PER_SECOND ? before : after;
+  }
+
+  /** Each English locale abbreviates only the zones near it. */
+  abbreviationAt(instant: Exact): string | undefined {
+    this.#namers ??= ['en-US', 'en-GB', 'en-AU', 'en-IN'].map(
+      (locale) => new Intl.DateTimeFormat(locale, { timeZone: this.name, timeZoneName: 'short' }),
+    );
+    const millis = Math.min(toDouble(instant), MAX_INTL_DAYS * MICROS_PER_DAY) / 1000;
+    return this.#namers.map((namer) => /[A-Z]+$/.exec(namer.format(millis))?.[0]).find((name) => name !== undefined);
   }
 
   #learn(day: number): DayOffsets {

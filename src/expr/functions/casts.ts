@@ -1,6 +1,5 @@
 /** Conversions between types, and the checks that type modifiers such as `numeric(5, 2)` add to them. */
 import { dateOf, modulo, timeOf, timestampAt } from '../../data/calendar.ts';
-import { EddylineError, SqlState } from '../../data/errors.ts';
 import { abs, compareExact, digitsAt, exact, parseExact, round, toDouble, type Exact } from '../../data/exact.ts';
 import { interval } from '../../data/interval.ts';
 import { jsonKind, jsonToText, type JsonKind } from '../../data/json-text.ts';
@@ -12,6 +11,7 @@ import { MICROS_PER_DAY, type Value, type ValueOf } from '../../data/value.ts';
 import { scalar, type CallSite, type ScalarFunction } from '../definition.ts';
 import { numberForm, type Emitter, type Form, type NumberForm } from '../operand.ts';
 import { sliceCodePoints } from './code-points.ts';
+import { invalidArgument, overflow } from './support.ts';
 
 interface Conversion<From = never, To = Value> {
   readonly convert: (value: From, zone: TimeZone, site: CallSite) => To | null;
@@ -19,12 +19,8 @@ interface Conversion<From = never, To = Value> {
   readonly inline?: (operand: NumberForm, emit: Emitter) => Form | undefined;
 }
 
-function overflow(message: string, hint?: string): EddylineError {
-  return new EddylineError(SqlState.numericOutOfRange, message, { hint });
-}
-
 /** Keeps 15 significant digits, as PostgreSQL does, so that 0.1 + 0.2 comes out as 0.3. */
-export function doubleToExact(x: number): Exact {
+function doubleToExact(x: number): Exact {
   const value = Number.isSafeInteger(x) ? x + 0 : parseExact(x.toPrecision(15));
   if (value === undefined) throw overflow(`cannot convert ${x} to numeric`, 'Only double precision holds it.');
   return value;
@@ -96,9 +92,10 @@ function fromJson(to: ScalarType): Conversion<string> {
       const text = jsonToText(json);
       if (text === null) return null;
       if (jsonKind(json) !== wanted)
-        throw new EddylineError(SqlState.invalidParameterValue, `cannot cast a JSON ${jsonKind(json)} to type ${to}`, {
-          hint: 'To read its text as that type, cast it to text first.',
-        });
+        throw invalidArgument(
+          `cannot cast a JSON ${jsonKind(json)} to type ${to}`,
+          'To read its text as that type, cast it to text first.',
+        );
       return to === 'bigint'
         ? round(parseValue('numeric', text, timeZone) as Exact, 0)
         : parseValue(to, text, timeZone);
@@ -114,7 +111,6 @@ function eachElement({ convert, total }: Conversion): Conversion<readonly Value[
 }
 
 function conversion(from: Type, to: Type): Conversion | undefined {
-  if (from === 'unknown') return { convert: () => null, total: true };
   if (from === 'json') return isArrayType(to) ? undefined : fromJson(to);
   if (from === 'text') return { convert: (text: string, _zone, { timeZone }) => parseValue(to, text, timeZone) };
   if (to === 'text')
@@ -123,7 +119,9 @@ function conversion(from: Type, to: Type): Conversion | undefined {
       total: true,
     };
   if (!isArrayType(from)) return isArrayType(to) ? undefined : CONVERSIONS[from]?.[to];
-  const element = isArrayType(to) ? conversion(elementType(from), elementType(to)) : undefined;
+  if (!isArrayType(to)) return undefined;
+  if (from === 'unknown[]') return { convert: (nulls) => nulls, total: true };
+  const element = conversion(elementType(from), elementType(to));
   return element && eachElement(element);
 }
 

@@ -16,3 +16,47 @@ export function sliceCodePoints(text: string, start: number, end = Infinity): st
   const from = advance(text, 0, start);
   return text.slice(from, end === Infinity ? undefined : advance(text, from, end - Math.max(start, 0)));
 }
+
+export function countCodePoints(text: string, end = text.length): number {
+  let count = end;
+  for (let at = 0; at < end; at++) if (isHighSurrogate(text.charCodeAt(at))) count--;
+  return count;
+}
+
+export function codePoints(text: string): string[] {
+  return Array.from(text);
+}
+
+export function isContinuationByte(byte: number): boolean {
+  return (byte & 0xc0) === 0x80;
+}
+
+export function advanceUtf8(bytes: Uint8Array, start: number, end: number, count: number): number {
+  let at = start;
+  for (let n = 0; n < count && at < end; n++) {
+    do at++;
+    while (at < end && isContinuationByte(bytes[at]));
+  }
+  return at;
+}
+
+export function countUtf8(bytes: Uint8Array, start: number, end: number): number {
+  let count = end - start;
+  for (let at = start; at < end; at++) if (isContinuationByte(bytes[at])) count--;
+  return count;
+}
+
+const NON_ASCII = /[^\0-\x7f]/;
+
+// PostgreSQL maps each character to one other, whatever surrounds it. JavaScript would turn ß into SS.
+
+export function lowerCase(text: string): string {
+  return NON_ASCII.test(text)
+    ? text.replace(/./gsu, (char) => sliceCodePoints(char.toLowerCase(), 0, 1))
+    : text.toLowerCase();
+}
+
+export function upperCase(text: string): string {
+  if (!NON_ASCII.test(text)) return text.toUpperCase();
+  return text.replace(/./gsu, (char) => (countCodePoints(char.toUpperCase()) === 1 ? char.toUpperCase() : char));
+}
