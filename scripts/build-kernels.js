@@ -10,15 +10,16 @@ const INITIAL_MEMORY = 512;
 
 export async function buildKernels() {
   let wasm;
-  const { error, stderr } = await asc.main(
+  const { error } = await asc.main(
     [
       fileURLToPath(new URL('assembly/index.ts', kernels)),
       ...'--outFile kernels.wasm -O3 --enable simd --runtime stub --noAssert --use abort='.split(' '),
-      ...['--initialMemory', String(INITIAL_MEMORY)],
+      '--initialMemory',
+      String(INITIAL_MEMORY),
     ],
-    { writeFile: (_name, contents) => void (wasm = contents) },
+    { stderr: process.stderr, writeFile: (_name, contents) => void (wasm = contents) },
   );
-  if (error) throw new Error(`the kernels do not compile:\n${stderr.toString()}`);
+  if (error) throw error;
   const source = `export const WASM_BASE64: string = '${Buffer.from(wasm).toString('base64')}';\n`;
   await writeFile(new URL('wasm.generated.ts', kernels), source);
 }

@@ -17,7 +17,7 @@ const LADDER: readonly (readonly [Type, number])[] = [
   ['text', ~NESTED],
 ];
 
-export function typeOfKinds(seen: number): Type {
+function typeOfKinds(seen: number): Type {
   return LADDER.find(([, kinds]) => (seen & ~kinds) === 0)?.[0] ?? 'json';
 }
 

@@ -116,7 +116,7 @@ describe('against csv-parse', () => {
         fc.constantFrom('"', ',', '\n', 'x'),
         fc.integer({ min: 1, max: 99 }),
         (sound, at, damage, step) => {
-          const characters = [...sound];
+          const characters = Array.from(sound);
           const csv = `x,x,x\n${characters.toSpliced(at % (characters.length + 1), 1, damage).join('')}`;
           const whole = attempt('csv', csv, { options });
           expect(attempt('csv', csv, { options, step })).toEqual(whole);

@@ -118,11 +118,11 @@ describe('against oracles', () => {
   });
 
   test('damaged files are refused exactly when JSON.parse refuses them', () => {
-    const damages = fc.constantFrom('', ...'"\\,:[]{}0-.eEu \n\0x');
+    const damages = fc.constantFrom('', ...'"\\,:[]{}0-.eEu \n\0x'.split(''));
     fc.assert(
       fc.property(records, fc.nat(), fc.nat(1), damages, steps, (texts, at, removed, damage, step) => {
         // Each record twice, so that the damage also lands where the keys are predicted.
-        const characters = [...`${texts.flatMap((text) => [text, text]).join(',')}]`];
+        const characters = Array.from(`${texts.flatMap((text) => [text, text]).join(',')}]`);
         const text = `[${characters.toSpliced(at % characters.length, removed, damage).join('')}`;
         expect('kind' in attempt('json', text, { step, wanted: [] })).toBe(!parses(text));
       }),

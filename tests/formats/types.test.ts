@@ -125,7 +125,7 @@ describe('inference', () => {
 
 describe('values', () => {
   const digits = (minLength: number, maxLength: number): fc.Arbitrary<string> =>
-    fc.string({ unit: fc.constantFrom(...'0123456789'), minLength, maxLength, size: 'max' });
+    fc.string({ unit: fc.constantFrom(...'0123456789'.split('')), minLength, maxLength, size: 'max' });
   const decimal = (whole: number, places: number): fc.Arbitrary<string> =>
     fc
       .tuple(fc.constantFrom('', '-'), digits(1, whole), digits(0, places))

@@ -35,7 +35,7 @@ export class JsonScanner implements Scanner {
 
   scan(bytes: Uint8Array, window: Window): Scan | Fault {
     const newKeys = new Map<string, number>();
-    const room = MAX_COLUMNS - this.#cellsByKey.size;
+    const room = Math.max(0, MAX_COLUMNS - this.#cellsByKey.size);
     const cellOfKey = (start: number, end: number): number => {
       const key = start === end ? BARE_COLUMN : (JSON.parse(decodeUtf8(bytes, start, end)) as string);
       const cell = this.#cellsByKey.get(key);

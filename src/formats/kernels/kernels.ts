@@ -1,6 +1,6 @@
 /**
  * This thread's instance of the kernels, made on first use. Its memory is scratch space for one scan and the columns
- * read from it, so no view of it may outlive a synchronous call into this folder's callers.
+ * read from it, so no view of it may leave the formats layer.
  */
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { INPUT } from './abi.ts';

@@ -21,6 +21,7 @@ let quotedBreaks: u64 = 0;
 
 /** Lists the rows up to the first boundary at or after `stop`. With `columns` 0, the first row sets the width. */
 export function scanCsv(stop: i32, delimiter: i32, columns: i32): void {
+  // The last line of a file needs no line break, so it is given one.
   let end = length;
   if (last && length > 0 && byteAt(length - 1) !== LF && byteAt(length - 1) !== CR) store<u8>(end++, LF, INPUT);
   separators = allocate((end + 80) * 4);
@@ -46,8 +47,7 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
   let wasInside: u64 = 0;
   let wasSeparator: u64 = 1;
   let wasClosing: u64 = 0;
-  let at = 0;
-  for (; at < end; at += 64) {
+  for (let at = 0; at < end; at += 64) {
     const a = vectorAt(at);
     const b = vectorAt(at + 16);
     const c = vectorAt(at + 32);
@@ -72,6 +72,7 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
       if (stray !== 0) {
         const position = at + i32(ctz(stray));
         if (position < length) fail(TEXT_AFTER_QUOTE, position);
+        // Index nothing from here on.
         inside |= -(stray & -stray);
         end = 0;
       }
@@ -82,6 +83,7 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
       breakBits &= ~inside;
     }
     wasSeparator = separatorBits >> 63;
+    // This block ends the last record wanted.
     if (at >= stop && breakBits !== 0) end = 0;
 
     // Entries are written in groups, needed or not: a few wasted stores cost less than a mispredicted branch.

@@ -1,4 +1,5 @@
 /** ISO 8601 dates and timestamps, in the years 1 to 9999. */
+/* oxlint-disable no-loss-of-precision -- AssemblyScript has 64-bit integers. */
 import { COLON, DATE, INPUT, SPACE, TEXT, TIMESTAMP, TIMESTAMPTZ } from '../abi';
 import { DOT, isDigit, LOWER_T, LOWER_Z, lower, MINUS, PLUS, ZERO } from './ascii';
 import { byteAt } from './input';

@@ -1,4 +1,5 @@
 /** The keys met in one scan, by their spelling, so that the caller is asked about each only once. */
+/* oxlint-disable no-loss-of-precision -- AssemblyScript has 64-bit integers. */
 import { INPUT } from '../abi';
 import { cellOfKey } from './host';
 import { sameBytes } from './input';
