@@ -118,7 +118,7 @@ class DatetimeReader {
 
   #readNumber(digits: string): void {
     const alone = this.#numbers.length === 0 && this.#month === undefined && !/[-/.]/.test(this.#text.charAt(this.#at));
-    if (alone && digits.length >= 6) this.#numbers.push(digits.slice(0, -4), digits.slice(-4, -2), digits.slice(-2));
+    if (alone && digits.length >= 6) this.#numbers.push(digits.slice(-4, -2), digits.slice(-2), digits.slice(0, -4));
     else this.#numbers.push(digits);
   }
 

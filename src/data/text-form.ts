@@ -1,10 +1,9 @@
 /** Values to and from text, in PostgreSQL's syntax. */
 import { formatArray, parseArray } from './array-text.ts';
-import { addMicros } from './calendar.ts';
 import { formatDate, formatOffset, formatTime, formatTimestamp } from './datetime-format.ts';
 import { parseDate, parseInstant, parseTime, parseTimestamp } from './datetime-parse.ts';
 import { EddylineError, SqlState } from './errors.ts';
-import { exact, formatExact, parseExact, type Exact } from './exact.ts';
+import { add, exact, formatExact, parseExact, type Exact } from './exact.ts';
 import { excerpt } from './excerpt.ts';
 import { formatInterval, parseInterval } from './interval-text.ts';
 import { jsonArray } from './json-text.ts';
@@ -101,7 +100,7 @@ function formatDouble(x: number): string {
 function formatInstant(instant: Exact, { timeZone, iso }: TextStyle, separator: ' ' | 'T'): string {
   const offset = zoneNamed(timeZone).offsetAt(instant);
   const zone = iso === true && offset === 0 ? 'Z' : formatOffset(offset, separator === ' ');
-  return formatTimestamp(addMicros(instant, offset), separator, zone);
+  return formatTimestamp(add(instant, offset), separator, zone);
 }
 
 /** As a cast to text gives it. */

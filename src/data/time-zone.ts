@@ -1,7 +1,7 @@
 /** Time zones: IANA names, whose rules come from the runtime's `Intl`, common abbreviations and fixed offsets. */
 import { addMicros, dateOf, MICROS_PER_HOUR, MICROS_PER_SECOND, SECONDS_PER_DAY, timeOf } from './calendar.ts';
 import { EddylineError, SqlState } from './errors.ts';
-import { toDouble, type Exact } from './exact.ts';
+import { add, toDouble, type Exact } from './exact.ts';
 import { MICROS_PER_DAY } from './value.ts';
 
 export interface TimeZone {
@@ -154,7 +154,7 @@ export function toLocal(instant: Exact, zone: TimeZone): Exact {
 
 /** When the zone's clocks show `local`. A skipped or repeated time gives the later instant, as in PostgreSQL. */
 export function toInstant(local: Exact, zone: TimeZone): Exact {
-  const after = zone.offsetAt(addMicros(local, MICROS_PER_DAY));
+  const after = zone.offsetAt(add(local, MICROS_PER_DAY));
   const instant = addMicros(local, -after);
   return zone.offsetAt(instant) === after ? instant : addMicros(local, -zone.offsetAt(instant));
 }

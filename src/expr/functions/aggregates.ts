@@ -13,14 +13,21 @@ import { checkLength, DOUBLE, jsonsOf } from './support.ts';
 
 export function counting(): Fold<unknown[], number> {
   let count = 0;
-  return { add: () => void count++, result: () => count };
+  return {
+    add() {
+      count++;
+    },
+    result: () => count,
+  };
 }
 
 /** Combines the values two at a time. */
 function reducing<T>(combine: (a: T, b: T) => T): Fold<[T], NonNullable<T>> {
   let state: T | undefined;
   return {
-    add: (value) => void (state = state === undefined ? value : combine(state, value)),
+    add(value) {
+      state = state === undefined ? value : combine(state, value);
+    },
     result: () => state ?? null,
   };
 }

@@ -1,5 +1,6 @@
 /** Taking dates, times and intervals apart: `extract`, `date_trunc` and `date_bin`. */
 import {
+  checkDate,
   civilFromDays,
   dateOf,
   dayOfWeek,
@@ -194,7 +195,9 @@ function bin(stride: Interval, value: Exact, origin: Exact): Exact {
   const width = add(multiply(stride.days, MICROS_PER_DAY), stride.micros);
   if (sign(width) <= 0) throw outOfRange('stride');
   const past = remainder(subtract(value, origin), width);
-  return subtract(value, sign(past) < 0 ? add(past, width) : past);
+  const start = subtract(value, sign(past) < 0 ? add(past, width) : past);
+  checkDate(dateOf(start), 'timestamp');
+  return start;
 }
 
 export const datetimeFieldFunctions: readonly ScalarFunction[] = [

@@ -1,8 +1,19 @@
 /** Writing and reading numbers by a template such as `9,999.00`. The locale is always C. */
 import { EddylineError, SqlState } from '../../data/errors.ts';
-import { abs, exact, formatExact, multiply, parseExact, round, sign, toDouble, type Exact } from '../../data/exact.ts';
+import {
+  abs,
+  compareExact,
+  exact,
+  formatExact,
+  multiply,
+  parseExact,
+  round,
+  sign,
+  toDouble,
+  type Exact,
+} from '../../data/exact.ts';
 import { excerpt } from '../../data/excerpt.ts';
-import { memoize } from './support.ts';
+import { memoize, overflow } from './support.ts';
 import { inCaseOf, ordinalSuffix, romanNumeral, tokenize, type TemplateToken } from './template-syntax.ts';
 
 const KEYWORDS = 'EEEE|FM|MI|PL|PR|RN|SG|TH|[09.,BDGLSV]';
@@ -98,7 +109,7 @@ export function writeNumber(value: Exact | undefined, text: string): string {
       const cell = cells[position++];
       if (cell === '') result += blank;
       else emit(cell);
-    } else if (keyword === '.') emit(template.fraction === '' ? '' : '.');
+    } else if (keyword === '.') emit(template.fraction === '' && cells[0] !== '#' ? '' : '.');
     else if (keyword === ',') result += started ? ',' : blank;
     else if (keyword !== 'TH') result += marks[keyword] ?? '';
     else if (!negative && !keywords.has('.') && cells[0] !== '#')
@@ -107,10 +118,10 @@ export function writeNumber(value: Exact | undefined, text: string): string {
   return result;
 }
 
-/** Each pattern takes at most one character, so digits that the template has no room for are dropped. */
+/** Each pattern takes at most one character, and whatever follows the last pattern is ignored. */
 export function scanNumber(text: string, templateText: string): Exact | null {
   if (templateText === '') return null;
-  const { tokens, fraction, shift } = templateOf(templateText);
+  const { tokens, keywords, whole, fraction, shift } = templateOf(templateText);
   let [rest, digits, negative] = [text, '', false];
   const take = (pattern: RegExp): string => {
     const taken = pattern.exec(rest)?.[0] ?? '';
@@ -121,7 +132,7 @@ export function scanNumber(text: string, templateText: string): Exact | null {
     if (keyword === undefined) rest = rest.slice(written.length);
     else if (keyword === '9' || keyword === '0' || keyword === '.') {
       const taken = take(digits === '' ? /^ ?[-+<]?.?/s : /^ ?.?/s);
-      negative ||= /[-<]/.test(taken);
+      negative ||= taken.includes('-') || (keywords.has('PR') && taken.includes('<'));
       digits += /[\d.]$/.exec(taken)?.[0] ?? '';
     } else if (keyword === ',') take(/^,/);
     else if (keyword === 'L') take(/^[^\d.,+-]/);
@@ -131,5 +142,7 @@ export function scanNumber(text: string, templateText: string): Exact | null {
   const value = parseExact((negative ? '-' : '') + digits);
   if (value === undefined)
     throw new EddylineError(SqlState.invalidText, `invalid input syntax for type numeric: ${excerpt(text)}`);
+  if (compareExact(abs(value), exact(1n, -whole.length)) >= 0)
+    throw overflow(`${excerpt(text)} has more digits than its template`);
   return multiply(round(value, fraction.length, 'truncate'), exact(1n, shift));
 }

@@ -83,7 +83,7 @@ function widthBucket(x: exact.Exact, low: exact.Exact, high: exact.Exact, count:
 
 function doubleWidthBucket(x: number, low: number, high: number, buckets: exact.Exact): number {
   const count = exact.toDouble(buckets);
-  if (count <= 0 || count > exact.MAX_SAFE || low === high || !Number.isFinite(high - low) || Number.isNaN(x))
+  if (count <= 0 || count >= exact.MAX_SAFE || low === high || !Number.isFinite(high - low) || Number.isNaN(x))
     throw invalidBuckets();
   const fraction = (x - low) / (high - low);
   return fraction < 0 ? 0 : Math.min(Math.floor(fraction * count), count) + 1;
