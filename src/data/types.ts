@@ -22,6 +22,8 @@ export type Type = ScalarType | ArrayType;
 export interface Field {
   readonly name: string;
   readonly type: Type;
+  /** For numeric: the digits shown after the point, where a declaration or the SQL fixes them. */
+  readonly scale?: number;
 }
 
 export function isArrayType(type: Type): type is ArrayType {

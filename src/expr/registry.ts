@@ -6,6 +6,8 @@ import type { Call, Expr } from './expression.ts';
 import { castFunction } from './functions/casts.ts';
 import { AGGREGATE_FUNCTIONS, SCALAR_FUNCTIONS, TABLE_FUNCTIONS } from './functions/index.ts';
 
+import { WINDOW_FUNCTIONS, type WindowFunction } from './window-functions.ts';
+
 /** What evaluating an expression depends on, besides its rows. */
 export interface Environment {
   readonly timeZone: string;
@@ -45,6 +47,7 @@ export class Overloads<F extends Overload> {
 
 export const SCALARS = new Overloads<ScalarFunction>(SCALAR_FUNCTIONS);
 export const AGGREGATES = new Overloads<AggregateFunction>(AGGREGATE_FUNCTIONS);
+export const WINDOWS = new Overloads<WindowFunction>(WINDOW_FUNCTIONS);
 export const GENERATORS = new Overloads<TableFunction>(TABLE_FUNCTIONS);
 
 export const CAST = 'cast';

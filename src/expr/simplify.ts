@@ -14,11 +14,12 @@ import {
 } from './expression.ts';
 import { implementationOf, type Environment } from './registry.ts';
 
-export function simplify(original: Expr, environment: Environment): Expr {
-  const expr = mapArgs(original, (arg) => simplify(arg, environment));
+/** An error belongs to the rows that reach its call, and there may be none. So it is thrown only if `eager`. */
+export function simplify(original: Expr, environment: Environment, eager = false): Expr {
+  const expr = mapArgs(original, (arg) => simplify(arg, environment, eager));
   switch (expr.kind) {
     case 'call':
-      return foldCall(expr, environment);
+      return foldCall(expr, environment, eager);
     case 'and':
     case 'or':
       return simplifyConnective(expr);
@@ -43,16 +44,19 @@ function isConstant(expr: Expr): expr is Constant {
   return expr.kind === 'constant';
 }
 
-function foldCall(call: Call, environment: Environment): Expr {
+function foldCall(call: Call, environment: Environment, eager: boolean): Expr {
   const [first] = call.args;
   if (call.name === 'not' && first.kind === 'call' && first.name === 'not') return first.args[0];
+  if (call.name === 'not' && first.kind === 'or') {
+    return and(first.args.map((arg) => foldCall({ ...call, args: [arg] }, environment, eager)));
+  }
   if (call.volatile || !call.args.every(isConstant)) return isSafeDivision(call) ? { ...call, total: true } : call;
   const values = call.args.map((arg) => arg.value);
   try {
     const value = call.strict && values.includes(null) ? null : implementationOf(call, environment)(...values);
     return { ...constant(call.type, value), scale: call.scale };
-  } catch {
-    // The error belongs to the rows that reach the call, and there may be none.
+  } catch (error) {
+    if (eager) throw error;
     return call;
   }
 }

@@ -1,4 +1,5 @@
 /** Comparisons and tests, for every type. */
+import { EddylineError, SqlState } from '../../data/errors.ts';
 import { compareBytes, equalBytes } from '../../data/utf8.ts';
 import { comparatorOf, compareDoubles } from '../../data/value.ts';
 import { nullAware, scalar, type ScalarFunction } from '../definition.ts';
@@ -55,6 +56,18 @@ export const comparisonFunctions: readonly ScalarFunction[] = [
     specialize: ({ types }) => {
       const compare = comparatorOf(types[0]);
       return (a, b) => (a === null || b === null ? a === b : compare(a, b) === 0);
+    },
+  }),
+  nullAware({
+    name: 'single_row',
+    args: ['bigint', 'T'],
+    returns: 'T',
+    call: (rows, value) => {
+      if (rows === 0 || rows === 1) return value;
+      throw new EddylineError(
+        SqlState.cardinalityViolation,
+        'more than one row returned by a subquery used as an expression',
+      );
     },
   }),
   scalar({

@@ -1,0 +1,117 @@
+/** The state of binding one statement, and the shapes that the parts of the binder exchange. */
+import type { Relation } from '../../catalog/source.ts';
+import type { EddylineError } from '../../data/errors.ts';
+import type { Exact } from '../../data/exact.ts';
+import type { Value } from '../../data/value.ts';
+import type { Constant, Expr } from '../../expr/expression.ts';
+import type { Environment } from '../../expr/registry.ts';
+import type * as ast from '../../sql/ast.ts';
+import type { Named } from '../../sql/names.ts';
+import { PlanContext } from '../context.ts';
+import type { Join, Plan } from '../plan.ts';
+import type { Scope, ScopeColumn } from './scope.ts';
+
+export interface View extends Named {
+  readonly columns: readonly ast.Name[];
+  readonly query: ast.Query;
+}
+
+/** The connection's views and tables. */
+export interface Namespace {
+  readonly views: readonly View[];
+  readonly tables: readonly Named[];
+}
+
+/** Something that must be opened before a query can be bound. Mentions with one key share one relation. */
+export type TableReference = { readonly key: string; readonly name: string } & (
+  | { readonly kind: 'named' }
+  | { readonly kind: 'file'; readonly format?: 'csv' | 'json'; readonly options: Readonly<Record<string, Value>> }
+);
+
+export interface OpenTable {
+  /** What to call it in plans and messages. */
+  readonly name: string;
+  readonly relation: Relation;
+}
+
+export interface BindOptions {
+  readonly environment: Environment;
+  readonly namespace: Namespace;
+  readonly params: readonly Constant[];
+  readonly integerDivision: boolean;
+  /** When the statement began, as a timestamptz. */
+  readonly now: Exact;
+}
+
+/** A bound query. */
+export interface Bound {
+  readonly plan: Plan;
+  readonly outputs: readonly Output[];
+  /** The tables whose columns, should more turn up, `*` would add to the outputs. */
+  readonly growing: readonly string[];
+}
+
+export interface Output extends ScopeColumn {
+  /** The string literal that this is, which a UNION may yet give another type. */
+  readonly literal?: Constant;
+}
+
+/** A subquery, as the join that gives the columns which stand for it in an expression. */
+export type Attachment = Pick<Join, 'type' | 'right' | 'tests' | 'mark'>;
+
+/** Where an expression stands: what it can see, and who takes its subqueries and special calls. */
+export interface Site {
+  readonly binder: Binder;
+  readonly scope: Scope;
+  /** For messages: "WHERE", "GROUP BY". */
+  readonly clause: string;
+  /** Absent where subqueries are not allowed. */
+  readonly attachments?: Attachment[];
+  /** A select item that a bare name may mean. `column` is what else it would mean. */
+  readonly alias?: (name: ast.Name, column: Expr | undefined) => Expr | undefined;
+  readonly aggregate?: SpecialCall;
+  readonly window?: SpecialCall;
+  readonly generator?: SpecialCall;
+}
+
+type SpecialCall = (call: ast.Call, site: Site) => Expr;
+
+/** Queries hold expressions and expressions hold queries. These two let each part reach the other. */
+interface Recursion {
+  query(query: ast.Query, binder: Binder, outer: Scope): Bound;
+  expression(node: ast.Expression, site: Site): Expr;
+}
+
+export class Binder extends PlanContext {
+  readonly options: BindOptions;
+  readonly tables: ReadonlyMap<string, OpenTable>;
+  /** The tables in which a new column would change the plan. */
+  readonly watched = new Set<string>();
+  /** Set when a name is in no table yet. It stands for NULL, and this is the error if it never turns up. */
+  awaited: EddylineError | undefined;
+  /** How many scans have been bound. */
+  scans = 0;
+  /** How deep in queries and views the binder is, and how many it has bound. */
+  depth = 0;
+  queries = 0;
+  readonly #recursion: Recursion;
+
+  constructor(options: BindOptions, tables: ReadonlyMap<string, OpenTable>, recursion: Recursion) {
+    super(options.environment);
+    this.options = options;
+    this.tables = tables;
+    this.#recursion = recursion;
+  }
+
+  query(query: ast.Query, outer: Scope): Bound {
+    return this.#recursion.query(query, this, outer);
+  }
+
+  expression(node: ast.Expression, site: Site): Expr {
+    return this.#recursion.expression(node, site);
+  }
+
+  watch(tables: readonly string[]): void {
+    for (const table of tables) this.watched.add(table);
+  }
+}

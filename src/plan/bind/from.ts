@@ -1,0 +1,178 @@
+/** Binds FROM: tables, subqueries, table functions and joins. */
+import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
+import { didYouMean } from '../../data/suggest.ts';
+import { columnsIn, conjunctsOf, readsAny, type Expr } from '../../expr/expression.ts';
+import { GENERATORS } from '../../expr/registry.ts';
+import type * as ast from '../../sql/ast.ts';
+import { declared } from '../../sql/names.ts';
+import { Computed } from '../context.ts';
+import type { Plan } from '../plan.ts';
+import { columnIdsOf, columnsOf, filter, join, ONE_ROW, outerColumnsOf } from '../tree.ts';
+import type { Attachment, Binder, Site } from './binder.ts';
+import { bindArguments, bindTableCall, noSuchFunction } from './calls.ts';
+import { bindCondition } from './expressions.ts';
+import { asRange, combine, findColumn, NOTHING_VISIBLE, Scope, type ScopeColumn, type Visible } from './scope.ts';
+import { attach } from './subqueries.ts';
+import { bindTable, READERS } from './tables.ts';
+
+export interface From {
+  readonly plan: Plan;
+  readonly visible: Visible;
+}
+
+export function bindFrom(items: readonly ast.FromItem[], binder: Binder, outer: Scope): From {
+  let from: From = { plan: ONE_ROW, visible: NOTHING_VISIBLE };
+  for (const item of items) {
+    const next = bindItem(item, binder, outer, new Scope(from.visible, outer));
+    from = { plan: innerJoin(from.plan, next.plan), visible: combine(from.visible, next.visible, item.position) };
+  }
+  return from;
+}
+
+/** Applies a condition. Its conjuncts without subqueries go first, so that those see as few rows as they can. */
+export function filtered(input: Plan, condition: ast.Expression | undefined, site: Omit<Site, 'attachments'>): Plan {
+  const attachments: Attachment[] = [];
+  const tests = conjunctsOf(bindCondition(condition, { ...site, attachments }));
+  const attached = new Set(
+    attachments.flatMap(({ right, mark }) => (mark ? [mark] : columnsOf(right)).map(({ id }) => id)),
+  );
+  const early = tests.filter((test) => !readsAny(test, attached));
+  return filter(
+    attach(filter(input, early), attachments),
+    tests.filter((test) => !early.includes(test)),
+  );
+}
+
+/** A table function needs no join: it expands the rows to its left. */
+function innerJoin(left: Plan, right: Plan): Plan {
+  if (left === ONE_ROW) return right;
+  const expands = right.kind === 'expand' && right.input === ONE_ROW && outerColumnsOf(right).length > 0;
+  return expands ? { ...right, input: left } : join('inner', left, right);
+}
+
+/** `lateral` also shows the items to the left. */
+function bindItem(item: ast.FromItem, binder: Binder, outer: Scope, lateral: Scope): From {
+  switch (item.kind) {
+    case 'join': {
+      const { plan, visible } = bindJoin(item, binder, outer, lateral);
+      return { plan, visible: item.alias ? asRange(visible, undefined, item.alias, item.position) : visible };
+    }
+    case 'subquery': {
+      const { plan, outputs, growing } = binder.query(item.query, item.lateral ? lateral : outer);
+      return { plan, visible: asRange({ columns: outputs, growing }, undefined, item.alias, item.position) };
+    }
+    case 'function':
+      return READERS.has(item.call.name) ? bindTable(item, binder, outer) : bindFunction(item, binder, lateral);
+    case 'table':
+    case 'location':
+      return bindTable(item, binder, outer);
+  }
+}
+
+function bindFunction(
+  { call, ordinality, alias, position }: ast.FromItem & { kind: 'function' },
+  binder: Binder,
+  scope: Scope,
+): From {
+  if (GENERATORS.named(call.name).length === 0) {
+    const { message, hint } = noSuchFunction(call, binder, [...READERS.keys()]);
+    throw new EddylineError(SqlState.undefinedFunction, `table ${message}`, { position, hint });
+  }
+  if (call.options?.length) throw unsupported(`a named argument to ${call.name}`, position);
+  const attachments: Attachment[] = [];
+  const args = bindArguments(call, { binder, scope, attachments, clause: "a table function's arguments" });
+  const calls = (call.name === 'unnest' ? args.map((arg) => [arg]) : [args]).map((each) =>
+    bindTableCall(call, each, binder),
+  );
+  const columns: ScopeColumn[] = calls.flatMap((each) => each.columns).map((column) => ({ name: column.name, column }));
+  // As in PostgreSQL, a function's only column also goes by the function's alias.
+  if (columns.length === 1 && alias !== undefined && alias.columns.length === 0) {
+    if (columns[0].name !== 'value') columns[0] = { ...columns[0], ...declared(alias.name) };
+  }
+  const counter = ordinality ? binder.column('ordinality', 'bigint') : undefined;
+  if (counter !== undefined) columns.push({ name: counter.name, column: counter });
+  const plan: Plan = { kind: 'expand', input: attach(ONE_ROW, attachments), calls, ordinality: counter };
+  const visible = asRange({ columns, growing: [] }, { name: call.name }, alias, position);
+  const value = calls.length === 1 && calls[0].columns.length === 1 ? calls[0].columns[0] : undefined;
+  return { plan, visible: { ...visible, ranges: visible.ranges.map((range) => ({ ...range, value })) } };
+}
+
+function bindJoin(node: ast.FromItem & ast.Join, binder: Binder, outer: Scope, lateral: Scope): From {
+  const { type, position } = node;
+  const left = bindItem(node.left, binder, outer, lateral);
+  const right = bindItem(
+    node.right,
+    binder,
+    outer,
+    type === 'inner' || type === 'left' ? new Scope(left.visible, lateral) : lateral,
+  );
+  const visible = combine(left.visible, right.visible, position);
+  const joined = (leftPlan: Plan, rightPlan: Plan, tests: readonly Expr[]): Plan => {
+    if (type === 'inner') return filter(innerJoin(leftPlan, rightPlan), tests);
+    return type === 'right' ? join('left', rightPlan, leftPlan, tests) : join(type, leftPlan, rightPlan, tests);
+  };
+  if (node.using !== undefined) {
+    const merged = new Computed(binder);
+    const { tests, columns } = bindUsing(node, left.visible, right.visible, merged, binder);
+    return { plan: merged.over(joined(left.plan, right.plan, tests)), visible: { ...visible, columns } };
+  }
+  const site = { binder, scope: new Scope(visible, outer), clause: 'JOIN conditions' };
+  if (type === 'inner') return { plan: filtered(innerJoin(left.plan, right.plan), node.on, site), visible };
+
+  // A subquery in an outer join's condition is attached to the side that it reads.
+  const attachments: Attachment[] = [];
+  const tests = conjunctsOf(bindCondition(node.on, { ...site, attachments }));
+  const sides = [left.plan, right.plan];
+  for (const attachment of attachments) {
+    const read = columnsIn([...attachment.tests, ...outerColumnsOf(attachment.right)]);
+    const [onLeft, onRight] = sides.map((side) => read.some(({ id }) => columnIdsOf(side).has(id)));
+    if (onLeft && onRight)
+      throw unsupported("a subquery that reads both sides of an outer join, in that join's condition,", position);
+    sides[Number(onRight)] = attach(sides[Number(onRight)], [attachment]);
+  }
+  return { plan: joined(sides[0], sides[1], tests), visible };
+}
+
+/** USING and NATURAL show each shared column once, first. */
+function bindUsing(
+  node: ast.FromItem & ast.Join,
+  left: Visible,
+  right: Visible,
+  merged: Computed,
+  binder: Binder,
+): { tests: Expr[]; columns: ScopeColumn[] } {
+  const { position } = node;
+  if (node.using === 'natural') binder.watch([...left.growing, ...right.growing]);
+  const names =
+    node.using === 'natural'
+      ? left.columns
+          .map(({ name }) => ({ text: name, quoted: false }))
+          .filter((name) => findColumn(name, right.columns, position))
+      : (node.using ?? []);
+  const pairs = names.map((name) =>
+    [left, right].map((side) => {
+      const found = findColumn(name, side.columns, position);
+      if (found !== undefined) return found;
+      const message = `column "${name.text}" specified in USING clause does not exist in ${side === left ? 'left' : 'right'} table`;
+      const hint = didYouMean(
+        name.text,
+        side.columns.map((each) => each.name),
+      );
+      throw new EddylineError(SqlState.undefinedColumn, message, { position, hint });
+    }),
+  );
+  const typed = pairs.map((pair) =>
+    binder.typer.together(
+      pair.map(({ column }) => column),
+      'JOIN/USING',
+      position,
+    ),
+  );
+  const shared = typed.map((args, i) => {
+    const value: Expr =
+      node.type === 'full' ? { kind: 'coalesce', type: args[0].type, args } : args[Number(node.type === 'right')];
+    return { ...pairs[i][0], column: merged.add(value, pairs[i][0].name) };
+  });
+  const rest = [...left.columns, ...right.columns].filter((column) => !pairs.some((pair) => pair.includes(column)));
+  return { tests: typed.map((args) => binder.typer.call('=', args, position)), columns: [...shared, ...rest] };
+}

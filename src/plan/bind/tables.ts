@@ -1,0 +1,170 @@
+/** What a name, a quoted location or a reader function in FROM refers to. */
+import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
+import { didYouMean } from '../../data/suggest.ts';
+import type * as ast from '../../sql/ast.ts';
+import { declared, matching } from '../../sql/names.ts';
+import type { Plan } from '../plan.ts';
+import type { Binder, Bound, OpenTable, TableReference, View } from './binder.ts';
+import { bindConstant } from './expressions.ts';
+import { asRange, renamed, Scope, type Visible } from './scope.ts';
+
+export const READERS: ReadonlyMap<string, 'csv' | 'json'> = new Map([
+  ['read_csv', 'csv'],
+  ['read_json', 'json'],
+]);
+
+/** For a source that gives no estimate. Large, since storing a large input by mistake costs more than the reverse. */
+const UNKNOWN_ROWS = 1e6;
+
+type TableItem = ast.FromItem & { kind: 'table' | 'location' | 'function' };
+
+export function bindTable(item: TableItem, binder: Binder, scope: Scope): { plan: Plan; visible: Visible } {
+  const common = item.kind === 'table' && item.name.length === 1 ? scope.commonTable(item.name[0]) : undefined;
+  const target = common === undefined ? resolveTable(item, binder) : undefined;
+  let bound: Bound;
+  if (target === undefined) bound = common?.mention(item.position) as Bound;
+  else bound = 'query' in target ? bindView(target, item.position, binder) : bindScan(target, binder);
+  // A file goes by its name, less any folder and extension.
+  const stem =
+    target && 'kind' in target ? /([\p{L}\p{N}_]+)(\.\w+)*$/u.exec(target.name.replace(/[?#].*/s, ''))?.[1] : undefined;
+  const own =
+    item.kind === 'table'
+      ? declared(item.name.at(-1) as ast.Name)
+      : stem === undefined
+        ? undefined
+        : { name: stem, implied: true };
+  return {
+    plan: bound.plan,
+    visible: asRange({ columns: bound.outputs, growing: bound.growing }, own, item.alias, item.position),
+  };
+}
+
+function bindScan({ key }: TableReference, binder: Binder): Bound {
+  const { name, relation } = binder.tables.get(key) as OpenTable;
+  const columns = relation.columns.map((field) => binder.column(field.name, field.type, field.scale));
+  return {
+    plan: {
+      kind: 'scan',
+      ordinal: binder.scans++,
+      table: key,
+      name,
+      columns,
+      estimatedRows: relation.estimatedRows ?? UNKNOWN_ROWS,
+    },
+    outputs: columns.map((column) => ({ name: column.name, column })),
+    growing: relation.mayGrow ? [key] : [],
+  };
+}
+
+function bindView(view: View, position: number | undefined, binder: Binder): Bound {
+  return insideView(view, position, () => {
+    const bound = binder.query(view.query, new Scope());
+    return { ...bound, outputs: renamed(bound.outputs, view.columns, view.name) };
+  });
+}
+
+/** A position within a view's text means nothing in the statement that names it. */
+function insideView<T>(view: View, position: number | undefined, work: () => T): T {
+  try {
+    return work();
+  } catch (thrown) {
+    if (!(thrown instanceof EddylineError)) throw thrown;
+    const message = thrown.message.startsWith('in view ')
+      ? thrown.message
+      : `in view "${view.name}": ${thrown.message}`;
+    throw new EddylineError(thrown.code, message, { ...thrown.toData(), position });
+  }
+}
+
+function resolveTable(item: TableItem, binder: Binder): View | TableReference {
+  if (item.kind === 'location') return fileReference(item.location, undefined, {});
+  if (item.kind === 'function') return readerReference(item, binder);
+  const { views, tables } = binder.options.namespace;
+  const [found] = item.name.length === 1 ? matching(item.name[0], [...views, ...tables]) : [];
+  if (found !== undefined)
+    return 'query' in found ? (found as View) : { kind: 'named', key: `table ${found.name}`, name: found.name };
+  const written = item.name.map((part) => part.text).join('.');
+  const hint = /[./]/.test(written)
+    ? `To read a file or URL, put it in single quotes: FROM '${written}'.`
+    : didYouMean(
+        written,
+        [...views, ...tables].map(({ name }) => name),
+      );
+  throw new EddylineError(SqlState.undefinedTable, `relation "${written}" does not exist`, {
+    position: item.position,
+    hint,
+  });
+}
+
+function readerReference(
+  { call, ordinality, position }: TableItem & { kind: 'function' },
+  binder: Binder,
+): TableReference {
+  if (ordinality) throw unsupported(`WITH ORDINALITY on ${call.name}`, position);
+  const clause = `the arguments of ${call.name}`;
+  const location = call.args.length === 1 ? bindConstant(call.args[0], binder, clause).value : undefined;
+  if (typeof location !== 'string') {
+    const hint = `For example: ${call.name}('data', columns => 'id text').`;
+    throw new EddylineError(SqlState.undefinedFunction, `${call.name} takes one path or URL, and then named options`, {
+      position,
+      hint,
+    });
+  }
+  const options = (call.options ?? []).map(
+    ({ name, value }) => [name, bindConstant(value, binder, clause).value] as const,
+  );
+  return fileReference(location, READERS.get(call.name), Object.fromEntries(options));
+}
+
+function fileReference(
+  name: string,
+  format: 'csv' | 'json' | undefined,
+  options: (TableReference & { kind: 'file' })['options'],
+): TableReference {
+  const key = JSON.stringify([name, format, options], (_, part: unknown) =>
+    typeof part === 'bigint' ? String(part) : part,
+  );
+  return { kind: 'file', key, name, format, options };
+}
+
+/** Everything that a query reads, also through views. It is found before binding, so that all can be opened at once. */
+export function tablesRead(root: ast.Query, binder: Binder): TableReference[] {
+  const found = new Map<string, TableReference>();
+  const seen = new Set<View>();
+  const visit = (node: unknown, common: readonly ast.CommonTable[]): void => {
+    if (typeof node !== 'object' || node === null) return;
+    if (isQuery(node) && node.with.length > 0) {
+      for (const [i, table] of node.with.entries())
+        visit(table.query, [...common, ...(node.recursive ? node.with : node.with.slice(0, i))]);
+      return visit({ ...node, with: [] }, [...common, ...node.with]);
+    }
+    if (!isTableItem(node))
+      return (node instanceof Map ? [...node.values()] : Object.values(node)).forEach((child) => visit(child, common));
+    if (
+      node.kind === 'table' &&
+      node.name.length === 1 &&
+      matching(
+        node.name[0],
+        common.map(({ name }) => declared(name)),
+      ).length > 0
+    )
+      return;
+    const target = resolveTable(node, binder);
+    if (!('query' in target)) found.set(target.key, target);
+    else if (!seen.has(target)) {
+      seen.add(target);
+      insideView(target, node.position, () => visit(target.query, []));
+    }
+  };
+  visit(root, []);
+  return [...found.values()];
+}
+
+function isQuery(node: object): node is ast.Query {
+  return 'with' in node;
+}
+
+function isTableItem(node: object): node is TableItem {
+  const item = node as ast.FromItem;
+  return item.kind === 'table' || item.kind === 'location' || (item.kind === 'function' && READERS.has(item.call.name));
+}

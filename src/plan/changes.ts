@@ -1,0 +1,50 @@
+/** How each node's output changes from one snapshot to the next. Operators choose their state by it. */
+import type { Plan, Program } from './plan.ts';
+import { inputsOf, memoize } from './tree.ts';
+
+/**
+ * none      it reads no table, and so is complete before the first snapshot
+ * append    rows are only added
+ * replace   each snapshot takes back every row, and then gives all the new ones, in order
+ * any       rows are added and taken back in any order; a retraction may even come before its row
+ */
+export type Changes = 'none' | 'append' | 'replace' | 'any';
+
+export function changeAnalysis(shared: Program['shared']): (plan: Plan) => Changes {
+  const changesOf: (plan: Plan) => Changes = memoize((plan) => {
+    if (plan.kind === 'scan') return 'append';
+    if (plan.kind === 'shared') return changesOf(shared.get(plan.id) as Plan);
+    const inputs = inputsOf(plan).map(changesOf);
+    if (inputs.every((changes) => changes === 'none')) return 'none';
+    const appended = inputs.every((changes) => changes === 'none' || changes === 'append') ? 'append' : 'any';
+    switch (plan.kind) {
+      case 'filter':
+      case 'project':
+      case 'expand':
+      case 'limit':
+        return inputs[0];
+      case 'sort':
+        return 'replace';
+      case 'reevaluate':
+        return isOrdered(plan.body) ? 'replace' : 'any';
+      case 'eddy':
+      case 'union':
+        return appended;
+      case 'join':
+        return plan.type === 'semi' ? appended : 'any';
+      case 'aggregate':
+        return plan.keys.length > 0 && plan.calls.length === 0 ? appended : 'any';
+      default:
+        return 'any';
+    }
+  });
+  return changesOf;
+}
+
+/** Whether the order of the rows may matter: they were sorted, or come straight from an input, which keeps its order. */
+export function isOrdered({ root, shared }: Program): boolean {
+  if (root.kind === 'shared') return isOrdered({ root: shared.get(root.id) as Plan, shared });
+  const keepsOrder =
+    root.kind === 'filter' || root.kind === 'project' || root.kind === 'expand' || root.kind === 'limit';
+  return keepsOrder ? isOrdered({ root: root.input, shared }) : root.kind === 'sort' || root.kind === 'input';
+}

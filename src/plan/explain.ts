@@ -1,0 +1,133 @@
+/** Plans as an indented tree, for people. */
+import type { Column, Expr } from '../expr/expression.ts';
+import { printExpr } from '../expr/print.ts';
+import type { AggregateCall, JoinKey, Plan, Program, RowRange, SortKey, WindowCall } from './plan.ts';
+import { childrenOf, inputsOf, programNodes } from './tree.ts';
+
+/** `note` adds what was measured at a node. */
+export function explain(program: Program, note: (plan: Plan) => string | undefined = () => undefined): string[] {
+  const describe = describer(program);
+  const lines: string[] = [];
+  const write = (plan: Plan, lead: string, indent: string): void => {
+    const measured = note(plan);
+    lines.push(lead + describe(plan) + (measured === undefined ? '' : `  [${measured}]`));
+    const children = plan.kind === 'reevaluate' ? [plan.body.root, ...plan.inputs] : childrenOf(plan);
+    for (const [i, child] of children.entries()) {
+      const last = i === children.length - 1;
+      write(child, indent + (last ? '└─ ' : '├─ '), indent + (last ? '   ' : '│  '));
+    }
+  };
+  write(program.root, '', '');
+  const inner = program.root.kind === 'reevaluate' ? program.root.body.shared : [];
+  for (const [id, plan] of [...program.shared, ...inner]) write(plan, `Shared #${id}: `, '');
+  return lines;
+}
+
+function describer(program: Program): (plan: Plan) => string {
+  // A column with no name of its own is shown as what computes it.
+  const definitions = new Map<number, () => string>();
+  const nameOf = (column: Column): string => definitions.get(column.id)?.() ?? column.name;
+  const print = (expr: Expr): string => printExpr(expr, nameOf);
+  const list = (exprs: readonly Expr[], separator = ', '): string => exprs.map(print).join(separator);
+  const conditions = (tests: readonly Expr[]): string[] =>
+    tests.map((test) => (test.kind === 'or' && tests.length > 1 ? `(${print(test)})` : print(test)));
+  const order = (keys: readonly SortKey[]): string =>
+    keys
+      .map(
+        ({ column, descending, nullsFirst }) =>
+          print(column) +
+          (descending ? ' DESC' : '') +
+          (nullsFirst === descending ? '' : ` NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`),
+      )
+      .join(', ');
+  const call = (each: AggregateCall | WindowCall): string => {
+    const args =
+      ('distinct' in each && each.distinct ? 'DISTINCT ' : '') +
+      (list(each.args) || (each.name === 'count' ? '*' : ''));
+    const sorted = 'order' in each ? clause(' ORDER BY', order(each.order)) : '';
+    return `${each.name}(${args}${sorted})${each.filter ? ` FILTER (${print(each.filter)})` : ''}`;
+  };
+  const on = ({ keys, tests }: { keys: readonly JoinKey[]; tests: readonly Expr[] }): string =>
+    clause(
+      ' on',
+      keys.map((key) => list(key.columns, key.nullsMatch ? ' IS NOT DISTINCT FROM ' : ' = ')).join(' AND '),
+    ) + clause(' where', conditions(tests).join(' AND '));
+
+  const nodes = programNodes(program).flatMap((plan) =>
+    plan.kind === 'reevaluate' ? programNodes(plan.body) : [plan],
+  );
+  const united = new Set(
+    nodes.flatMap((plan) =>
+      plan.kind === 'union' || plan.kind === 'recursive' ? plan.columns.map(({ id }) => id) : [],
+    ),
+  );
+  for (const plan of nodes) {
+    if (plan.kind === 'aggregate' || plan.kind === 'window')
+      for (const each of plan.calls) definitions.set(each.column.id, () => call(each));
+    if (plan.kind !== 'project') continue;
+    for (const [i, { id, name }] of plan.columns.entries()) {
+      const expr = plan.exprs[i];
+      if (name === '' && !united.has(id) && (expr.kind !== 'column' || expr.id !== id))
+        definitions.set(id, () =>
+          shortened(expr.kind === 'call' && !/^\w+$/.test(expr.name) ? `(${print(expr)})` : print(expr)),
+        );
+    }
+  }
+
+  return (plan) => {
+    switch (plan.kind) {
+      case 'scan':
+        return `Scan ${plan.name}${clause(':', list(plan.columns))}`;
+      case 'values':
+        return `Values: ${plan.rows.length} ${plan.rows.length === 1 ? 'row' : 'rows'}`;
+      case 'shared':
+        return `Read shared #${plan.id}`;
+      case 'input':
+        return `Read input${clause(':', list(plan.columns))}`;
+      case 'filter':
+        return `Filter ${conditions(plan.tests).join(' AND ')}`;
+      case 'project':
+        return `Project ${plan.exprs.map((expr, i) => labelled(print(expr), plan.columns[i].name, expr)).join(', ') || 'nothing'}`;
+      case 'expand':
+        return `Expand ${plan.calls.map(({ name, args }) => `${name}(${list(args)})`).join(', ')}`;
+      case 'join':
+        return `${plan.type[0].toUpperCase()}${plan.type.slice(1)} join${on(plan)}`;
+      case 'eddy':
+        return `Eddy of ${inputsOf(plan).length}${on(plan)}`;
+      case 'aggregate':
+        return plan.calls.length === 0
+          ? `Distinct ${list(plan.keys)}`
+          : `Aggregate ${plan.calls.map(call).join(', ')}${clause(' by', list(plan.keys))}`;
+      case 'window':
+        return `Window ${plan.calls.map(call).join(', ')}${clause(' partition by', list(plan.partition))}${clause(' order by', order(plan.order))}`;
+      case 'sort':
+        return `${plan.count === Infinity ? 'Sort' : 'Top'}${range(plan)}${clause(' by', order(plan.keys))}`;
+      case 'limit':
+        return `Limit${range(plan)}`;
+      case 'union':
+        return 'Union all';
+      case 'recursive':
+        return `Recursive ${plan.distinct ? 'union' : 'union all'} ${plan.name}: the last branch is the step`;
+      case 'reevaluate':
+        return 'Re-evaluate the first branch over the others';
+    }
+  };
+}
+
+function clause(lead: string, text: string): string {
+  return text === '' ? '' : `${lead} ${text}`;
+}
+
+function range({ offset, count }: RowRange): string {
+  return (count === Infinity ? '' : ` ${count}`) + (offset === 0 ? '' : ` after ${offset}`);
+}
+
+function labelled(text: string, name: string, expr: Expr): string {
+  return name === '' || name === '?column?' || name === text || (expr.kind === 'column' && expr.name === name)
+    ? text
+    : `${text} AS ${name}`;
+}
+
+function shortened(text: string): string {
+  return text.length > 120 ? `${text.slice(0, 117)}...` : text;
+}

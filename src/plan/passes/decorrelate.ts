@@ -1,0 +1,259 @@
+/**
+ * Turns joins whose right side reads their left into ordinary ones.
+ *
+ * Where the reading is all in filters that can move up into the join's condition, they move. Otherwise the right side
+ * is evaluated for every distinct value of what it reads (the domain) at once, as Neumann and Kemper describe in
+ * "Unnesting Arbitrary Queries": the domain is pushed down through each operator, and becomes part of its keys.
+ */
+import { unsupported } from '../../data/errors.ts';
+import {
+  canThrow,
+  columnsIn,
+  constant,
+  idsOf,
+  isVolatile,
+  readsAny,
+  readsOnly,
+  substitute,
+  type Column,
+  type Expr,
+} from '../../expr/expression.ts';
+import { AGGREGATES, siteOf } from '../../expr/registry.ts';
+import type { PlanContext } from '../context.ts';
+import type { Aggregate, Filter, Join, Plan, Program } from '../plan.ts';
+import {
+  canThrowAt,
+  columnIdsOf,
+  columnsOf,
+  distinctRows,
+  extend,
+  filter,
+  join,
+  mapExprs,
+  mapProgram,
+  nodesOf,
+  outerColumnsOf,
+  project,
+  rewrite,
+} from '../tree.ts';
+
+export function decorrelate(program: Program, context: PlanContext): Program {
+  return mapProgram(program, (root) =>
+    rewrite(root, (plan) => (plan.kind === 'join' ? decorrelateJoin(plan, context) : plan)),
+  );
+}
+
+function decorrelateJoin(plan: Join, context: PlanContext): Plan {
+  const { right } = plan;
+  const outer = outerColumnsOf(right).filter(({ id }) => columnIdsOf(plan.left).has(id));
+  if (outer.length === 0) return plan;
+  // Without the domain, rows that no outer row asks for are computed too. That must not raise errors.
+  const harmless = nodesOf(right).every((node) => node.kind === 'filter' || !canThrowAt(node));
+  const ids = idsOf(outer);
+  const hoisted = harmless ? hoistFilters(right, ids) : undefined;
+  if (hoisted !== undefined && !reads(hoisted.plan, ids))
+    return { ...plan, right: hoisted.plan, tests: [...plan.tests, ...hoisted.tests] };
+
+  const unnesting = new Unnesting(plan.left, outer, harmless, context);
+  if (right.kind === 'aggregate' && right.keys.length === 0 && plan.type === 'inner') {
+    return filter(unnesting.aggregateEach(right, () => ({ plan: unnesting.left, outer })).plan, plan.tests);
+  }
+  const pushed = unnesting.push(right);
+  return {
+    ...plan,
+    left: unnesting.left,
+    right: pushed.plan,
+    tests: [...plan.tests, ...unnesting.same(outer, pushed.outer)],
+  };
+}
+
+function reads(plan: Plan, ids: ReadonlySet<number>): boolean {
+  return outerColumnsOf(plan).some(({ id }) => ids.has(id));
+}
+
+/** Takes out the tests that read outer columns, wherever they could as well be applied to the plan's result. */
+function hoistFilters(plan: Plan, outer: ReadonlySet<number>): { plan: Plan; tests: Expr[] } {
+  if (plan.kind === 'filter') {
+    const below = hoistFilters(plan.input, outer);
+    const moving = plan.tests.filter((test) => readsAny(test, outer));
+    return {
+      plan: filter(
+        below.plan,
+        plan.tests.filter((test) => !moving.includes(test)),
+      ),
+      tests: [...below.tests, ...moving],
+    };
+  }
+  if (
+    plan.kind === 'project' &&
+    plan.columns.every((column, i) => column === plan.exprs[i] || !columnIdsOf(plan.input).has(column.id))
+  ) {
+    const below = hoistFilters(plan.input, outer);
+    const kept = columnsIn(below.tests).filter(
+      ({ id }) => columnIdsOf(below.plan).has(id) && !columnIdsOf(plan).has(id),
+    );
+    return { plan: project(below.plan, [...plan.columns, ...kept], [...plan.exprs, ...kept]), tests: below.tests };
+  }
+  if (plan.kind === 'join' && plan.type !== 'full') {
+    const left = hoistFilters(plan.left, outer);
+    const right = plan.type === 'inner' ? hoistFilters(plan.right, outer) : { plan: plan.right, tests: [] };
+    return { plan: { ...plan, left: left.plan, right: right.plan }, tests: [...left.tests, ...right.tests] };
+  }
+  return { plan, tests: [] };
+}
+
+/** A plan that no longer reads the outer columns, but gives their values, in its columns `outer`, with each row. */
+interface Pushed {
+  readonly plan: Plan;
+  readonly outer: readonly Column[];
+}
+
+class Unnesting {
+  /** Shared, once the domain has been asked for. */
+  left: Plan;
+  readonly #outer: readonly Column[];
+  readonly #ids: ReadonlySet<number>;
+  readonly #harmless: boolean;
+  readonly #context: PlanContext;
+
+  constructor(left: Plan, outer: readonly Column[], harmless: boolean, context: PlanContext) {
+    this.left = left;
+    this.#outer = outer;
+    this.#ids = idsOf(outer);
+    this.#harmless = harmless;
+    this.#context = context;
+  }
+
+  same(left: readonly Column[], right: readonly Column[]): Expr[] {
+    return left.map((column, i) => this.#context.typer.call('is not distinct from', [column, right[i]]));
+  }
+
+  push(plan: Plan): Pushed {
+    if (!reads(plan, this.#ids)) {
+      const domain = this.#domain();
+      return { ...domain, plan: join('inner', domain.plan, plan) };
+    }
+    switch (plan.kind) {
+      case 'filter':
+        return this.#over(plan, this.#fromEqualities(plan) ?? this.push(plan.input));
+      case 'expand':
+      case 'sort':
+        return this.#over(plan, this.push(plan.input));
+      case 'project': {
+        const input = this.push(plan.input);
+        return this.#over(
+          project(plan.input, [...plan.columns, ...input.outer], [...plan.exprs, ...input.outer]),
+          input,
+        );
+      }
+      case 'aggregate': {
+        if (plan.keys.length === 0) return this.aggregateEach(plan, () => this.#domain());
+        const input = this.push(plan.input);
+        return this.#over({ ...plan, keys: [...plan.keys, ...input.outer] }, input);
+      }
+      case 'window': {
+        const input = this.push(plan.input);
+        return this.#over({ ...plan, partition: [...plan.partition, ...input.outer] }, input);
+      }
+      case 'limit': {
+        const sort = plan.input.kind === 'sort' ? plan.input : undefined;
+        const { plan: input, outer } = this.push(sort?.input ?? plan.input);
+        const limited = this.#context.limitEach(input, outer, sort?.keys ?? [], plan);
+        return { outer, plan: sort ? { ...sort, input: limited } : limited };
+      }
+      case 'union': {
+        const outer = this.#copies();
+        const columns = [...plan.columns, ...outer];
+        const inputs = plan.inputs
+          .map((input) => this.push(input))
+          .map((input) => project(input.plan, columns, [...plan.columns, ...input.outer]));
+        return { outer, plan: { kind: 'union', columns, inputs } };
+      }
+      case 'join':
+        return this.#pushJoin(plan);
+      default:
+        throw unsupported("a recursive query that reads an enclosing query's columns");
+    }
+  }
+
+  /** An aggregate without keys gives a row even for the values that have no input, which grouping would lose. */
+  aggregateEach(plan: Aggregate, allValues: () => Pushed): Pushed {
+    const context = this.#context;
+    const input = this.push(plan.input);
+    const calls = plan.calls.map((call) => ({ ...call, column: context.columnFor(call.column) }));
+    const all = allValues();
+    const padded = join(
+      'left',
+      all.plan,
+      { kind: 'aggregate', input: input.plan, keys: input.outer, calls },
+      this.same(all.outer, input.outer),
+    );
+    const results = calls.map((call): Expr => {
+      const { type } = call.column;
+      const empty = AGGREGATES.get(call)
+        .start(siteOf(call.args, type, context.environment))
+        .result();
+      return empty === null ? call.column : { kind: 'coalesce', type, args: [call.column, constant(type, empty)] };
+    });
+    return { outer: all.outer, plan: extend(padded, columnsOf(plan), results) };
+  }
+
+  #pushJoin(plan: Join): Pushed {
+    const [inLeft, inRight] = [reads(plan.left, this.#ids), reads(plan.right, this.#ids)];
+    if (plan.type === 'inner' && !inLeft && inRight)
+      return this.#pushJoin({ ...plan, left: plan.right, right: plan.left });
+    const left = this.push(plan.left);
+    const tests = plan.tests.map((test) => this.#rebind(test, left));
+    if (!inRight && plan.type !== 'full') return { ...left, plan: { ...plan, left: left.plan, tests } };
+    const right = this.push(plan.right);
+    const joined = {
+      ...plan,
+      left: left.plan,
+      right: right.plan,
+      tests: [...tests, ...this.same(left.outer, right.outer)],
+    };
+    if (plan.type !== 'full') return { ...left, plan: joined };
+    const outer = this.#copies();
+    return {
+      outer,
+      plan: extend(
+        joined,
+        outer,
+        outer.map(({ type }, i) => ({ kind: 'coalesce', type, args: [left.outer[i], right.outer[i]] })),
+      ),
+    };
+  }
+
+  /** Where a filter equates every outer column with something of its input's, that can stand in for the domain. */
+  #fromEqualities({ input, tests }: Filter): Pushed | undefined {
+    if (!this.#harmless || reads(input, this.#ids)) return undefined;
+    const sides = tests.flatMap((test) =>
+      test.kind === 'call' && test.name === '=' ? [test.args, test.args.toReversed()] : [],
+    );
+    const usable = sides.filter(
+      ([, other]) => readsOnly(other, columnIdsOf(input)) && !canThrow(other) && !isVolatile(other),
+    );
+    const values = this.#outer.map(({ id }) => usable.find(([side]) => side.kind === 'column' && side.id === id)?.[1]);
+    if (!values.every((value) => value !== undefined) || tests.some(canThrow)) return undefined;
+    const outer = this.#copies();
+    return { outer, plan: extend(input, outer, values) };
+  }
+
+  #over(plan: Plan & { readonly input: Plan }, input: Pushed): Pushed {
+    return { ...input, plan: mapExprs({ ...plan, input: input.plan }, (expr) => this.#rebind(expr, input)) };
+  }
+
+  #rebind(expr: Expr, { outer }: Pushed): Expr {
+    return substitute(expr, ({ id }) => outer[this.#outer.findIndex((column) => column.id === id)]);
+  }
+
+  #domain(): Pushed {
+    this.left = this.#context.share(this.left);
+    const outer = this.#copies();
+    return { outer, plan: distinctRows(project(this.left, outer, this.#outer), outer) };
+  }
+
+  #copies(): Column[] {
+    return this.#outer.map((column) => this.#context.columnFor(column));
+  }
+}

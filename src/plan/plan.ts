@@ -1,0 +1,217 @@
+/**
+ * Plans: immutable plain data. Only filters, projections, join conditions and table functions hold expressions;
+ * every other operator names columns that a projection below it has computed.
+ */
+import type { Value } from '../data/value.ts';
+import type { Column, Expr } from '../expr/expression.ts';
+import type { Frame } from '../sql/ast.ts';
+
+export type Plan =
+  | Scan
+  | Values
+  | Shared
+  | Input
+  | Filter
+  | Project
+  | Expand
+  | Join
+  | Eddy
+  | Aggregate
+  | Window
+  | Sort
+  | Limit
+  | Union
+  | Recursive
+  | Reevaluate;
+
+export interface Program {
+  readonly root: Plan;
+  /** Subplans that run once for several readers. */
+  readonly shared: ReadonlyMap<number, Plan>;
+}
+
+/** One mention of a table. Its columns bear the source's names for them. */
+export interface Scan {
+  readonly kind: 'scan';
+  /** Tells the mentions in a query apart, and is the same when the query is planned again. */
+  readonly ordinal: number;
+  /** The key of the opened relation. */
+  readonly table: string;
+  readonly name: string;
+  readonly columns: readonly Column[];
+  readonly estimatedRows: number;
+}
+
+export interface Values {
+  readonly kind: 'values';
+  readonly columns: readonly Column[];
+  readonly rows: readonly (readonly Value[])[];
+}
+
+/** Some of the columns of one of the program's shared subplans. */
+export interface Shared {
+  readonly kind: 'shared';
+  readonly id: number;
+  readonly columns: readonly Column[];
+}
+
+/** Rows that an enclosing Recursive or Reevaluate supplies. */
+export interface Input {
+  readonly kind: 'input';
+  readonly id: number;
+  readonly columns: readonly Column[];
+}
+
+export interface Filter {
+  readonly kind: 'filter';
+  readonly input: Plan;
+  readonly tests: readonly Expr[];
+}
+
+/** exprs[i] gives columns[i]. A column that is passed through keeps its id. */
+export interface Project {
+  readonly kind: 'project';
+  readonly input: Plan;
+  readonly columns: readonly Column[];
+  readonly exprs: readonly Expr[];
+}
+
+/** Pairs each row with the rows that table functions give for it. Several run side by side, padded with NULLs. */
+export interface Expand {
+  readonly kind: 'expand';
+  readonly input: Plan;
+  readonly calls: readonly TableCall[];
+  readonly ordinality?: Column;
+}
+
+export interface TableCall {
+  readonly name: string;
+  readonly key: string;
+  readonly args: readonly Expr[];
+  readonly columns: readonly Column[];
+}
+
+/**
+ * Until decorrelation, `right` may read the columns of `left`. Inner joins are gathered into eddies, so only the
+ * other types are run. A mark join gives every left row, with whether it has a match.
+ */
+export interface Join {
+  readonly kind: 'join';
+  readonly type: 'inner' | 'left' | 'full' | 'semi' | 'anti' | 'mark';
+  readonly left: Plan;
+  readonly right: Plan;
+  /** Each has a column of `left` and then one of `right`. */
+  readonly keys: readonly JoinKey[];
+  readonly tests: readonly Expr[];
+  readonly mark?: Column;
+}
+
+/** Columns of different inputs that must all be equal. */
+export interface JoinKey {
+  readonly columns: readonly Column[];
+  readonly nullsMatch: boolean;
+}
+
+/** An inner join of any number of inputs, in no set order. None of its tests can throw. */
+export interface Eddy {
+  readonly kind: 'eddy';
+  readonly inputs: readonly Plan[];
+  readonly keys: readonly JoinKey[];
+  readonly tests: readonly Expr[];
+}
+
+/** With no calls it is DISTINCT. With no keys it gives exactly one row. */
+export interface Aggregate {
+  readonly kind: 'aggregate';
+  readonly input: Plan;
+  readonly keys: readonly Column[];
+  readonly calls: readonly AggregateCall[];
+}
+
+export interface AggregateCall {
+  readonly column: Column;
+  readonly name: string;
+  readonly key: string;
+  readonly args: readonly Column[];
+  readonly distinct?: boolean;
+  readonly filter?: Column;
+  readonly order: readonly SortKey[];
+}
+
+export interface Window {
+  readonly kind: 'window';
+  readonly input: Plan;
+  readonly partition: readonly Column[];
+  readonly order: readonly SortKey[];
+  readonly calls: readonly WindowCall[];
+}
+
+export interface WindowCall {
+  readonly column: Column;
+  readonly name: string;
+  readonly key: string;
+  readonly args: readonly Column[];
+  readonly filter?: Column;
+  readonly frame: Frame<number | RangeEdge>;
+}
+
+/** Where a RANGE frame stops: the sort key, and that key moved by the offset, in one type. */
+export interface RangeEdge {
+  readonly key: Column;
+  readonly edge: Column;
+}
+
+export interface SortKey {
+  readonly column: Column;
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
+export interface RowRange {
+  readonly offset: number;
+  /** Infinity for all the rest. */
+  readonly count: number;
+}
+
+export const ALL_ROWS: RowRange = { offset: 0, count: Infinity };
+
+/** With a finite count it is a top-k. */
+export interface Sort extends RowRange {
+  readonly kind: 'sort';
+  readonly input: Plan;
+  readonly keys: readonly SortKey[];
+}
+
+export interface Limit extends RowRange {
+  readonly kind: 'limit';
+  readonly input: Plan;
+}
+
+/** UNION ALL. Every input has the union's columns, under the same ids. */
+export interface Union {
+  readonly kind: 'union';
+  readonly inputs: readonly Plan[];
+  readonly columns: readonly Column[];
+}
+
+/**
+ * Runs `step` on the rows of inputs[0], then on the rows that this gives, and so on until there are none. The step
+ * reads those rows as the Input ids[0], and the other inputs, which are the same every time, as ids[1] and so on.
+ */
+export interface Recursive {
+  readonly kind: 'recursive';
+  readonly name: string;
+  readonly inputs: readonly Plan[];
+  readonly ids: readonly number[];
+  readonly step: Plan;
+  readonly columns: readonly Column[];
+  readonly distinct: boolean;
+}
+
+/** Keeps its inputs, and for each snapshot runs `body` afresh, which reads inputs[i] as the Input ids[i]. */
+export interface Reevaluate {
+  readonly kind: 'reevaluate';
+  readonly inputs: readonly Plan[];
+  readonly ids: readonly number[];
+  readonly body: Program;
+}

@@ -1,0 +1,85 @@
+/** From a parsed query to a program that can run. */
+import type { EddylineError } from '../data/errors.ts';
+import type { Field } from '../data/types.ts';
+import type { Expr } from '../expr/expression.ts';
+import type { Query } from '../sql/ast.ts';
+import { Binder, type BindOptions, type OpenTable, type TableReference } from './bind/binder.ts';
+import { bindExpression } from './bind/expressions.ts';
+import { bindQuery } from './bind/query.ts';
+import { Scope } from './bind/scope.ts';
+import { tablesRead } from './bind/tables.ts';
+import type { PlanContext } from './context.ts';
+import { decorrelate } from './passes/decorrelate.ts';
+import { foldConstants } from './passes/fold-constants.ts';
+import { hoistInvariants } from './passes/hoist-invariants.ts';
+import { inlineShared } from './passes/inline-shared.ts';
+import { pruneColumns } from './passes/prune-columns.ts';
+import { pushFilters } from './passes/push-filters.ts';
+import { pushLimits } from './passes/push-limits.ts';
+import { pushSemiJoins } from './passes/push-semi-joins.ts';
+import { reevaluateAll, reevaluateParts } from './passes/refinement.ts';
+import type { Program } from './plan.ts';
+import { project } from './tree.ts';
+
+type Pass = (program: Program, context: PlanContext) => Program;
+
+/** In this order. Pruning comes twice: first to clear the way for semi joins, then to tidy up after them. */
+const PASSES: readonly Pass[] = [
+  decorrelate,
+  inlineShared,
+  foldConstants,
+  pushFilters,
+  pruneColumns,
+  pushSemiJoins,
+  pushLimits,
+  pruneColumns,
+  hoistInvariants,
+];
+
+export type Refinement = 'differential' | 'reevaluate';
+
+const REFINEMENTS: Readonly<Record<Refinement, Pass>> = { differential: reevaluateParts, reevaluate: reevaluateAll };
+
+export interface PlannedQuery {
+  readonly program: Program;
+  /** The root's columns, under the names that the query gives them. */
+  readonly columns: readonly Field[];
+  /** The keys of the tables in which a new column calls for a new plan. */
+  readonly watched: ReadonlySet<string>;
+  /** Set while a name that the query uses is in no table: the error if it stays so. Until then no row is certain. */
+  readonly awaited: EddylineError | undefined;
+}
+
+function binderFor(options: BindOptions, tables: ReadonlyMap<string, OpenTable>): Binder {
+  return new Binder(options, tables, { query: bindQuery, expression: bindExpression });
+}
+
+/** What must be open before the query can be planned. */
+export function tablesOf(query: Query, options: BindOptions): TableReference[] {
+  return tablesRead(query, binderFor(options, new Map()));
+}
+
+/** `refinement` is given only if snapshots are wanted. */
+export function planQuery(
+  query: Query,
+  options: BindOptions,
+  tables: ReadonlyMap<string, OpenTable>,
+  refinement?: Refinement,
+): PlannedQuery {
+  const binder = binderFor(options, tables);
+  const { plan, outputs, growing } = binder.query(query, new Scope());
+  binder.watch(growing);
+  const values: Expr[] = outputs.map(({ column }) => column);
+  const root = project(
+    plan,
+    outputs.map(({ name, column }) => binder.columnFor(column, name)),
+    values,
+  );
+  const passes = refinement === undefined ? PASSES : [...PASSES, REFINEMENTS[refinement]];
+  return {
+    program: passes.reduce((program, pass) => pass(program, binder), { root, shared: binder.shared } as Program),
+    columns: outputs.map(({ name, column: { type, scale } }) => ({ name, type, scale })),
+    watched: binder.watched,
+    awaited: binder.awaited,
+  };
+}

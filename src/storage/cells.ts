@@ -1,0 +1,135 @@
+/** The two ways in which a stored column lays out its values. Both are plain data over pages. */
+import { MAX_SAFE, POWERS_OF_TEN } from '../data/exact.ts';
+import { newBytes, newInts } from '../data/scratch.ts';
+import { copyBytes, equalBytes } from '../data/utf8.ts';
+import { textVector, type Nulls, type NumberVector, type TextVector } from '../data/vector.ts';
+import {
+  appendDoubles,
+  doubleAt,
+  grow,
+  intAt,
+  setDouble,
+  setInt,
+  type Bytes,
+  type Doubles,
+  type Ints,
+} from './paged.ts';
+import { PAGE_BYTES, type Memory } from './pool.ts';
+
+export interface NumberCells {
+  readonly layout: 'number';
+  readonly values: Doubles;
+  scale: number;
+}
+
+/** Row i has two ints in `spans`: its page in `heap`, then its offset and length there, or -1 for the whole page. */
+export interface TextCells {
+  readonly layout: 'text';
+  readonly spans: Ints;
+  readonly heap: Bytes;
+  /** The page being filled, and how much of it is. */
+  page: number;
+  filled: number;
+}
+
+export function textCells(): TextCells {
+  return { layout: 'text', spans: [], heap: [], page: -1, filled: PAGE_BYTES };
+}
+
+/** Brings the cells and the vector to one scale and appends it, or returns false if an exact number would not fit. */
+export function appendNumbers(
+  cells: NumberCells,
+  size: number,
+  { values, scale }: NumberVector,
+  memory: Memory,
+): boolean {
+  if (scale > cells.scale) {
+    const factor = POWERS_OF_TEN[scale - cells.scale];
+    for (let row = 0; row < size; row++) if (Math.abs(doubleAt(cells.values, row) * factor) > MAX_SAFE) return false;
+    for (let row = 0; row < size; row++) setDouble(cells.values, row, doubleAt(cells.values, row) * factor);
+    cells.scale = scale;
+  } else if (scale < cells.scale) {
+    const factor = POWERS_OF_TEN[cells.scale - scale];
+    values = values.map((value) => value * factor);
+    if (values.some((value) => Math.abs(value) > MAX_SAFE)) return false;
+  }
+  appendDoubles(cells.values, size, values, memory);
+  return true;
+}
+
+export function appendText(cells: TextCells, size: number, { bytes, starts, ends }: TextVector, memory: Memory): void {
+  const { spans, heap } = cells;
+  grow('ints', spans, 2 * size, 2 * (size + starts.length), memory);
+  for (let i = 0, at = 2 * size; i < starts.length; i++, at += 2) {
+    const length = ends[i] - starts[i];
+    if (length >= PAGE_BYTES / 4) {
+      const own = memory.oversized(length);
+      own.set(bytes.subarray(starts[i], ends[i]));
+      setInt(spans, at, heap.push(own) - 1);
+      setInt(spans, at + 1, -1);
+      continue;
+    }
+    if (cells.filled + length >= PAGE_BYTES) {
+      cells.page = heap.push(memory.page().bytes) - 1;
+      cells.filled = 0;
+    }
+    setInt(spans, at, cells.page);
+    setInt(spans, at + 1, (cells.filled << 16) | length);
+    cells.filled = copyBytes(bytes, starts[i], ends[i], heap[cells.page], cells.filled);
+  }
+}
+
+export function readText({ spans, heap }: TextCells, rows: Int32Array, nulls: Nulls): TextVector {
+  const offsets = newInts(rows.length + 1);
+  offsets[0] = 0;
+  let size = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const span = intAt(spans, 2 * rows[i] + 1);
+    offsets[i + 1] = size += span === -1 ? heap[intAt(spans, 2 * rows[i])].length : span & 0xffff;
+  }
+  const bytes = newBytes(size);
+  for (let i = 0; i < rows.length; i++) {
+    const span = intAt(spans, 2 * rows[i] + 1);
+    const start = span === -1 ? 0 : span >>> 16;
+    copyBytes(heap[intAt(spans, 2 * rows[i])], start, start + offsets[i + 1] - offsets[i], bytes, offsets[i]);
+  }
+  return textVector(bytes, offsets.subarray(0, -1), offsets.subarray(1), nulls);
+}
+
+// These two set differs[i] for each listed row i of the vector that is not equal to the stored row stored[i].
+
+export function compareNumbers(
+  cells: NumberCells,
+  { values, scale }: NumberVector,
+  listed: Int32Array,
+  stored: Int32Array,
+  differs: Uint8Array,
+): void {
+  // One factor is 1. If the other's product is rounded, it is past every safe integer, and so still unequal.
+  const given = POWERS_OF_TEN[Math.max(cells.scale - scale, 0)];
+  const kept = POWERS_OF_TEN[Math.max(scale - cells.scale, 0)];
+  const pages = cells.values;
+  for (let j = 0; j < listed.length; j++) {
+    const i = listed[j];
+    const a = values[i] * given;
+    const b = doubleAt(pages, stored[i]) * kept;
+    if (a !== b && !(Number.isNaN(a) && Number.isNaN(b))) differs[i] = 1;
+  }
+}
+
+export function compareText(
+  { spans, heap }: TextCells,
+  { bytes, starts, ends }: TextVector,
+  listed: Int32Array,
+  stored: Int32Array,
+  differs: Uint8Array,
+): void {
+  for (let j = 0; j < listed.length; j++) {
+    const i = listed[j];
+    const page = heap[intAt(spans, 2 * stored[i])];
+    const span = intAt(spans, 2 * stored[i] + 1);
+    const start = span === -1 ? 0 : span >>> 16;
+    const end = span === -1 ? page.length : start + (span & 0xffff);
+    if (!equalBytes(bytes, starts[i], ends[i], page, start, end)) differs[i] = 1;
+  }
+}

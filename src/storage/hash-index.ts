@@ -1,0 +1,174 @@
+/**
+ * An open-addressing hash table from keys to the first stored row that has them. NULL equals NULL here.
+ *
+ * A slot holds a hash and a row; the key itself stays in the row store. Work goes a batch at a time and in stages
+ * (hash, find a slot with that hash, compare each column), so that cache misses overlap and no loop sees two types.
+ */
+import { newBytes, newInts } from '../data/scratch.ts';
+import { rowRange, type Vector } from '../data/vector.ts';
+import { compareColumn, type StoredColumn } from './column.ts';
+import { hashKeys } from './hash.ts';
+import { grow, INT_MASK, INT_SHIFT, intAt, setInt, type Ints } from './paged.ts';
+import type { Memory } from './pool.ts';
+
+export const NO_ROW = -1;
+
+export interface HashIndexData {
+  /** Two ints a slot: the hash, then the row or NO_ROW. There are 2^bits slots, at most half of them in use. */
+  slots: Ints;
+  bits: number;
+  keys: number;
+  /** Every stored key has a perfect hash. */
+  perfect: boolean;
+}
+
+/** How rows with new keys get their ids. */
+export type Admission =
+  /** The batch is stored already, from this row on. */
+  | { readonly first: number }
+  /** Only rows with new keys are stored, by this function, so a key's id is the number of keys before it. */
+  | { readonly store: (rows: Int32Array) => void };
+
+export class HashIndex {
+  readonly data: HashIndexData;
+  readonly #columns: readonly StoredColumn[];
+  readonly #memory: Memory;
+  #slotMemory: Memory | undefined;
+
+  constructor(
+    columns: readonly StoredColumn[],
+    memory: Memory,
+    data: HashIndexData = { slots: [], bits: 0, keys: 0, perfect: true },
+  ) {
+    this.#columns = columns;
+    this.#memory = memory;
+    this.data = data;
+  }
+
+  /** For each row of the keys, the stored row or NO_ROW. */
+  find(keys: readonly Vector[], length: number): Int32Array {
+    return this.data.keys === 0 ? newInts(length).fill(NO_ROW) : this.#locate(keys, length, undefined);
+  }
+
+  /** The same, but a new key is added, with the first row that has it. */
+  insert(keys: readonly Vector[], length: number, admission: Admission): Int32Array {
+    this.reserve(this.data.keys + length);
+    return this.#locate(keys, length, admission);
+  }
+
+  /** Makes room for this many keys. */
+  reserve(keys: number): void {
+    const { data } = this;
+    if (data.bits > 0 && 2 * keys <= 2 ** data.bits) return;
+    const bits = Math.max(4, Math.ceil(Math.log2(2 * keys)));
+    const [old, oldMemory] = [data.slots, this.#slotMemory];
+    this.#slotMemory = this.#memory.child();
+    data.slots = [];
+    grow('ints', data.slots, 0, 2 * 2 ** bits, this.#slotMemory, NO_ROW);
+    if (data.keys > 0) rehash(old, data.bits, data.slots, bits);
+    data.bits = bits;
+    oldMemory?.release();
+  }
+
+  #locate(keys: readonly Vector[], length: number, admission: Admission | undefined): Int32Array {
+    const { data } = this;
+    const { hashes, perfect } = hashKeys(keys, length);
+    if (admission !== undefined) data.perfect &&= perfect;
+    const [found, slots] = [newInts(length), newInts(length)];
+    for (let i = 0; i < length; i++) slots[i] = hashes[i] >>> (32 - data.bits);
+
+    let pending = rowRange(0, length);
+    while (pending.length > 0) {
+      const claimed = admission && newInts(pending.length);
+      const before = data.keys;
+      const candidates = advance(
+        data,
+        hashes,
+        pending,
+        slots,
+        found,
+        claimed,
+        admission && 'first' in admission ? admission.first : NO_ROW,
+      );
+      if (claimed && data.keys > before && 'store' in admission)
+        admission.store(claimed.subarray(0, data.keys - before));
+      if (perfect && data.perfect) break;
+      const differs = newBytes(length).fill(0);
+      for (const [index, column] of this.#columns.entries())
+        compareColumn(column, keys[index], candidates, found, differs);
+      pending = retry(candidates, differs, slots);
+    }
+    return found;
+  }
+}
+
+/**
+ * Moves each pending row on to a slot that has its hash or is empty, and returns the rows for which it has the hash.
+ * With `claimed`, a row takes the empty slot and is listed there.
+ */
+function advance(
+  data: HashIndexData,
+  hashes: Int32Array,
+  pending: Int32Array,
+  slots: Int32Array,
+  found: Int32Array,
+  claimed: Int32Array | undefined,
+  first: number,
+): Int32Array {
+  const pages = data.slots;
+  const mask = 2 ** data.bits - 1;
+  let candidates = 0;
+  let claims = 0;
+  for (let j = 0; j < pending.length; j++) {
+    const i = pending[j];
+    const hash = hashes[i];
+    for (let slot = slots[i] & mask; ; slot = (slot + 1) & mask) {
+      const page = pages[slot >>> (INT_SHIFT - 1)];
+      const at = (slot << 1) & INT_MASK;
+      const row = page[at + 1];
+      if (row === NO_ROW) {
+        if (claimed === undefined) found[i] = NO_ROW;
+        else {
+          page[at] = hash;
+          found[i] = page[at + 1] = first === NO_ROW ? data.keys + claims : first + i;
+          claimed[claims++] = i;
+        }
+        break;
+      }
+      if (page[at] === hash) {
+        found[i] = row;
+        slots[i] = slot;
+        pending[candidates++] = i;
+        break;
+      }
+    }
+  }
+  data.keys += claims;
+  return pending.subarray(0, candidates);
+}
+
+/** The candidates whose keys turned out to differ, each moved past its slot. */
+function retry(candidates: Int32Array, differs: Uint8Array, slots: Int32Array): Int32Array {
+  let count = 0;
+  for (let j = 0; j < candidates.length; j++) {
+    const i = candidates[j];
+    if (differs[i] === 0) continue;
+    slots[i]++;
+    candidates[count++] = i;
+  }
+  return candidates.subarray(0, count);
+}
+
+/** A slot's place comes from the high bits of its hash, so this reads and writes both tables nearly in order. */
+function rehash(from: Ints, fromBits: number, to: Ints, toBits: number): void {
+  const mask = 2 ** toBits - 1;
+  for (let at = 0; at < 2 * 2 ** fromBits; at += 2) {
+    const row = intAt(from, at + 1);
+    if (row === NO_ROW) continue;
+    const hash = intAt(from, at);
+    let slot = hash >>> (32 - toBits);
+    while (intAt(to, 2 * slot + 1) !== NO_ROW) slot = (slot + 1) & mask;
+    setInt(to, 2 * slot, hash);
+    setInt(to, 2 * slot + 1, row);
+  }
+}

@@ -1,0 +1,30 @@
+import type { Batch } from '../data/batch.ts';
+import { newInts } from '../data/scratch.ts';
+import type { Type } from '../data/types.ts';
+import { HashIndex } from './hash-index.ts';
+import type { Memory } from './pool.ts';
+import { RowStore } from './row-store.ts';
+
+/** Distinct rows, numbered from 0 as they first appear. Weights are ignored. */
+export class KeyTable {
+  readonly rows: RowStore;
+  readonly #index: HashIndex;
+
+  constructor(types: readonly Type[], memory: Memory) {
+    this.rows = RowStore.empty(types, memory);
+    this.#index = new HashIndex(this.rows.data.columns, memory);
+  }
+
+  get size(): number {
+    return this.rows.size;
+  }
+
+  /** The id of each row. */
+  add(batch: Batch): Int32Array {
+    const keys = batch.withWeights(null);
+    if (keys.width > 0)
+      return this.#index.insert(keys.columns(), keys.length, { store: (rows) => this.rows.append(keys.take(rows)) });
+    if (this.size === 0) this.rows.append(keys.slice(0, 1));
+    return newInts(keys.length).fill(0);
+  }
+}
