@@ -6,7 +6,7 @@ import type { Value } from '../../data/value.ts';
 import type { Constant, Expr } from '../../expr/expression.ts';
 import type { Environment } from '../../expr/registry.ts';
 import type * as ast from '../../sql/ast.ts';
-import type { Named } from '../../sql/names.ts';
+import type { Named } from '../../sql/matching.ts';
 import { PlanContext } from '../context.ts';
 import type { Join, Plan } from '../plan.ts';
 import type { Scope, ScopeColumn } from './scope.ts';

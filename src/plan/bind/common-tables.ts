@@ -2,7 +2,7 @@
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import { columnsIn, type Column } from '../../expr/expression.ts';
 import type * as ast from '../../sql/ast.ts';
-import { declared, matching } from '../../sql/names.ts';
+import { declared, matching } from '../../sql/matching.ts';
 import { standsAlone } from '../context.ts';
 import type { Plan } from '../plan.ts';
 import { project } from '../tree.ts';

@@ -4,7 +4,7 @@ import { didYouMean } from '../../data/suggest.ts';
 import { columnsIn, conjunctsOf, readsAny, type Expr } from '../../expr/expression.ts';
 import { GENERATORS } from '../../expr/registry.ts';
 import type * as ast from '../../sql/ast.ts';
-import { declared } from '../../sql/names.ts';
+import { declared } from '../../sql/matching.ts';
 import { Computed } from '../context.ts';
 import type { Plan } from '../plan.ts';
 import { columnIdsOf, columnsOf, filter, join, ONE_ROW, outerColumnsOf } from '../tree.ts';

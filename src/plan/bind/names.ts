@@ -3,7 +3,7 @@ import { EddylineError, SqlState } from '../../data/errors.ts';
 import { didYouMean } from '../../data/suggest.ts';
 import { constant, type Expr } from '../../expr/expression.ts';
 import type { Name } from '../../sql/ast.ts';
-import { matching } from '../../sql/names.ts';
+import { matching } from '../../sql/matching.ts';
 import type { Site } from './binder.ts';
 import { findColumn, type Columns } from './scope.ts';
 

@@ -2,7 +2,7 @@
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Column } from '../../expr/expression.ts';
 import type { Alias, Name } from '../../sql/ast.ts';
-import { declared, matching, type Named } from '../../sql/names.ts';
+import { declared, matching, type Named } from '../../sql/matching.ts';
 
 export interface ScopeColumn extends Named {
   readonly column: Column;

@@ -2,7 +2,7 @@
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import { columnsIn, conjunctsOf, fingerprint, idsOf, readsAny, type Column, type Expr } from '../../expr/expression.ts';
 import type * as ast from '../../sql/ast.ts';
-import { declared, matching, type Named } from '../../sql/names.ts';
+import { declared, matching, type Named } from '../../sql/matching.ts';
 import { Computed } from '../context.ts';
 import type { Plan, SortKey, TableCall } from '../plan.ts';
 import { columnsOf, distinctRows, filter, outerColumnsOf } from '../tree.ts';

@@ -2,7 +2,7 @@
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import { didYouMean } from '../../data/suggest.ts';
 import type * as ast from '../../sql/ast.ts';
-import { declared, matching } from '../../sql/names.ts';
+import { declared, matching } from '../../sql/matching.ts';
 import type { Plan } from '../plan.ts';
 import type { Binder, Bound, OpenTable, TableReference, View } from './binder.ts';
 import { bindConstant } from './expressions.ts';

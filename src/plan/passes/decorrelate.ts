@@ -239,7 +239,7 @@ class Unnesting {
     return { outer, plan: extend(input, outer, values) };
   }
 
-  #over(plan: Plan & { readonly input: Plan }, input: Pushed): Pushed {
+  #over(plan: Extract<Plan, { readonly input: Plan }>, input: Pushed): Pushed {
     return { ...input, plan: mapExprs({ ...plan, input: input.plan }, (expr) => this.#rebind(expr, input)) };
   }
 
