@@ -3,10 +3,7 @@ import type { Batch } from '../data/batch.ts';
 import type { Field } from '../data/types.ts';
 
 /** Names are unique: a repeated one has `_1`, `_2` appended. */
-export interface ResultColumn extends Field {
-  /** For numeric: the digits shown after the point, where the SQL fixes them. Otherwise none is padded. */
-  readonly scale?: number;
-}
+export type ResultColumn = Field;
 
 /** Rows that no later input can take back. A later delivery may have wider types, or more columns at the end. */
 export interface Delivery {

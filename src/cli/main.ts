@@ -2,6 +2,7 @@
 /** The `eddyline` command. Whatever a piped query does not need is loaded on first use, since start-up time counts. */
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { millisecondsOf } from '../api/quantities.ts';
 import type { Session } from '../api/session.ts';
 import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
 import { stdin } from '../node/streams.ts';
@@ -37,6 +38,7 @@ function version(): string {
 async function open(options: Options): Promise<Session> {
   const { openSession } = await import('../node/session.ts');
   try {
+    if (options.timeout !== undefined) millisecondsOf(options.timeout, 'timeout');
     return openSession(options.session);
   } catch (error) {
     throw error instanceof EddylineError ? new UsageError(error.message, error.hint) : error;

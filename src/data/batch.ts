@@ -9,6 +9,10 @@ export const BATCH_ROWS = 2048;
 /** How many times each row counts, negative for a retraction; null when every row counts once. */
 export type Weights = Float64Array | null;
 
+export function multiplyWeights(a: Weights, b: Weights): Weights {
+  return a === null || b === null ? (a ?? b) : a.map((weight, i) => weight * b[i]);
+}
+
 /** A batch as plain data, for crossing threads. */
 export interface BatchData {
   readonly length: number;

@@ -12,29 +12,32 @@ export interface WindowRow {
   readonly peersStart: number;
   readonly peersEnd: number;
   readonly peerGroup: number;
+}
+
+export interface WindowAccess {
   argument(index: number, row: number): Value;
-  /** The row at a place in this row's frame, from 0 at its start or from -1 at its end; undefined if there is none. */
+  /** The row at a place in the current row's frame, from 0, or its last for -1; undefined if there is none. */
   inFrame(place: number): number | undefined;
 }
 
 export interface WindowFunction extends Signature {
-  compute(at: WindowRow): Value;
+  compute(at: WindowRow, rows: WindowAccess): Value;
 }
 
-function count(at: WindowRow, index: number): number | null {
-  const value = at.argument(index, at.row) as Exact | null;
+function count(at: WindowRow, rows: WindowAccess, index: number): number | null {
+  const value = rows.argument(index, at.row) as Exact | null;
   return value === null ? null : toDouble(value);
 }
 
-function positive(at: WindowRow, index: number, name: string): number | null {
-  const value = count(at, index);
+function positive(at: WindowRow, rows: WindowAccess, index: number, name: string): number | null {
+  const value = count(at, rows, index);
   if (value === null || value > 0) return value;
   throw new EddylineError(SqlState.invalidParameterValue, `argument of ${name} must be greater than zero`);
 }
 
-function inFrame(at: WindowRow, place: number): Value {
-  const row = at.inFrame(place);
-  return row === undefined ? null : at.argument(0, row);
+function inFrame(rows: WindowAccess, place: number): Value {
+  const row = rows.inFrame(place);
+  return row === undefined ? null : rows.argument(0, row);
 }
 
 function shifted(name: string, direction: number, doc: string): WindowFunction[] {
@@ -44,18 +47,18 @@ function shifted(name: string, direction: number, doc: string): WindowFunction[]
     args,
     returns: 'T',
     doc,
-    compute: (at) => {
-      const distance = args.length > 1 ? count(at, 1) : 1;
+    compute: (at, rows) => {
+      const distance = args.length > 1 ? count(at, rows, 1) : 1;
       if (distance === null) return null;
       const row = at.row + direction * distance;
-      if (row >= 0 && row < at.size) return at.argument(0, row);
-      return args.length > 2 ? at.argument(2, at.row) : null;
+      if (row >= 0 && row < at.size) return rows.argument(0, row);
+      return args.length > 2 ? rows.argument(2, at.row) : null;
     },
   }));
 }
 
-function ntile(at: WindowRow): Value {
-  const buckets = positive(at, 0, 'ntile');
+function ntile(at: WindowRow, rows: WindowAccess): Value {
+  const buckets = positive(at, rows, 0, 'ntile');
   if (buckets === null) return null;
   const [small, larger] = [Math.floor(at.size / buckets), at.size % buckets];
   const inLarger = larger * (small + 1);
@@ -94,23 +97,23 @@ export const WINDOW_FUNCTIONS: readonly WindowFunction[] = [
     args: ['T'],
     returns: 'T',
     doc: "The value at the frame's first row.",
-    compute: (at) => inFrame(at, 0),
+    compute: (_, rows) => inFrame(rows, 0),
   },
   {
     name: 'last_value',
     args: ['T'],
     returns: 'T',
     doc: "The value at the frame's last row.",
-    compute: (at) => inFrame(at, -1),
+    compute: (_, rows) => inFrame(rows, -1),
   },
   {
     name: 'nth_value',
     args: ['T', 'bigint'],
     returns: 'T',
     doc: 'The value at that row of the frame, from 1.',
-    compute: (at) => {
-      const place = positive(at, 1, 'nth_value');
-      return place === null ? null : inFrame(at, place - 1);
+    compute: (at, rows) => {
+      const place = positive(at, rows, 1, 'nth_value');
+      return place === null ? null : inFrame(rows, place - 1);
     },
   },
 ];

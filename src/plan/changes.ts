@@ -10,6 +10,10 @@ import { inputsOf, memoize } from './tree.ts';
  */
 export type Changes = 'none' | 'append' | 'replace' | 'any';
 
+export function retracts(changes: Changes): boolean {
+  return changes === 'replace' || changes === 'any';
+}
+
 export function changeAnalysis(shared: Program['shared']): (plan: Plan) => Changes {
   const changesOf: (plan: Plan) => Changes = memoize((plan) => {
     if (plan.kind === 'scan') return 'append';

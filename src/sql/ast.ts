@@ -49,7 +49,8 @@ export type Expression = Located &
     | { readonly kind: 'scalarQuery' | 'exists' | 'arrayQuery'; readonly query: Query }
     /** `CASE x WHEN a` has become `CASE WHEN x = a`. */
     | { readonly kind: 'case'; readonly branches: readonly Branch[]; readonly otherwise?: Expression }
-    | { readonly kind: 'cast'; readonly operand: Expression; readonly type: TypeName }
+    /** An `assignment` stores a value in a column, and refuses text that is too long where a cast would cut it. */
+    | { readonly kind: 'cast'; readonly operand: Expression; readonly type: TypeName; readonly assignment?: boolean }
     | { readonly kind: 'array' | 'row'; readonly items: readonly Expression[] }
     | { readonly kind: 'subscript'; readonly operand: Expression; readonly index: Expression }
     | { readonly kind: 'slice'; readonly operand: Expression; readonly from?: Expression; readonly to?: Expression }
@@ -165,6 +166,8 @@ export interface Values {
 export interface Alias {
   readonly name: Name;
   readonly columns: readonly Name[];
+  /** There must be a name for every column. */
+  readonly exact?: boolean;
 }
 
 export type FromItem = Located & { readonly alias?: Alias } & (

@@ -77,7 +77,7 @@ export function appendDoubles(pages: Doubles, start: number, values: Float64Arra
   for (let i = 0; i < values.length; i++) setDouble(pages, start + i, values[i]);
 }
 
-/** Moves the given elements, which must be in ascending order, to the front. */
+/** Moves the given elements to the front, in that order. */
 export function retainDoubles(pages: Doubles, indexes: Int32Array): void {
-  for (let i = 0; i < indexes.length; i++) setDouble(pages, i, doubleAt(pages, indexes[i]));
+  for (const [i, value] of readDoubles(pages, indexes).entries()) setDouble(pages, i, value);
 }

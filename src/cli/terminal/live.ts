@@ -10,7 +10,7 @@ import { printLines } from './print.ts';
 const REDRAW_MS = 100;
 
 /** What to ask of the engine. The final table stops at `maxRows` too, and says so. */
-export const LIVE_OPTIONS = { every: REDRAW_MS, maxRows: 1000 } as const;
+export const LIVE_OPTIONS = { every: REDRAW_MS, maxRows: 1000, heartbeat: true } as const;
 
 const NO_ANSWER: Answer = { status: 'partial', columns: [], batches: [], rowCount: 0, elapsedMs: 0, sources: [] };
 

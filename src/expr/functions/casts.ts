@@ -173,4 +173,14 @@ export const modifierFunctions: readonly ScalarFunction[] = [
     total: true,
     call: (text, length) => sliceCodePoints(text, 0, toDouble(length)),
   }),
+  scalar({
+    name: 'check_length',
+    args: ['text', 'bigint'],
+    returns: 'text',
+    call: (text, length) => {
+      const kept = sliceCodePoints(text, 0, toDouble(length));
+      if (/^ *$/.test(text.slice(kept.length))) return kept;
+      throw new EddylineError(SqlState.stringTooLong, `value too long for type character varying(${toDouble(length)})`);
+    },
+  }),
 ];

@@ -24,7 +24,7 @@ export function typeNamed({ name, array, position }: TypeName): Type {
   throw new EddylineError(SqlState.undefinedObject, `type "${name}" does not exist`, { position, hint });
 }
 
-export function bindCast(operand: Expr, target: TypeName, { typer }: PlanContext): Expr {
+export function bindCast(operand: Expr, target: TypeName, assignment: boolean, { typer }: PlanContext): Expr {
   const { name, modifiers, intervalUnit, position } = target;
   const type = typeNamed(target);
   const fit = (how: string, value: Expr, ...args: number[]): Expr =>
@@ -44,7 +44,7 @@ export function bindCast(operand: Expr, target: TypeName, { typer }: PlanContext
   if (type === 'bigint' && bits !== undefined) return fit('fit_integer', cast, bits);
   if (modifiers.length === 0 || type === 'double precision') return cast;
   if (type === 'numeric') return fit('fit_numeric', cast, modifiers[0], modifiers[1] ?? 0);
-  if (type === 'text') return fit('fit_text', cast, modifiers[0]);
+  if (type === 'text') return fit(assignment ? 'check_length' : 'fit_text', cast, modifiers[0]);
   if (!target.array && modifiers[0] >= 6) return cast;
   throw unsupported(`type ${type} with a precision`, position);
 }

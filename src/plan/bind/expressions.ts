@@ -74,7 +74,7 @@ export function bindExpression(node: ast.Expression, site: Site): Expr {
       return { kind: 'case', args, type: results[0].type, scale: sharedScale(results) };
     }
     case 'cast':
-      return bindCast(bind(node.operand), node.type, site.binder);
+      return bindCast(bind(node.operand), node.type, node.assignment ?? false, site.binder);
     case 'array':
       if (node.items.some((item) => item.kind === 'array')) throw unsupported('an array of arrays', position);
       return node.items.length === 0

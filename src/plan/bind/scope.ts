@@ -99,6 +99,13 @@ export function asRange(
   alias: Alias | undefined,
   position?: number,
 ): Visible {
+  if (alias?.exact && alias.columns.length !== columns.length) {
+    throw new EddylineError(
+      SqlState.syntaxError,
+      `${alias.name.text} have ${columns.length} columns, not ${alias.columns.length}`,
+      { position },
+    );
+  }
   const name = alias === undefined ? own : declared(alias.name);
   const shown = alias === undefined ? columns : renamed(columns, alias.columns, alias.name.text, position);
   const ranges = name === undefined ? [] : [{ ...name, columns: shown, growing }];

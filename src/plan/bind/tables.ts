@@ -161,7 +161,7 @@ export function tablesRead(root: ast.Query, binder: Binder): TableReference[] {
 }
 
 function isQuery(node: object): node is ast.Query {
-  return 'with' in node;
+  return 'withTies' in node;
 }
 
 function isTableItem(node: object): node is TableItem {

@@ -1,7 +1,7 @@
 /** Prepares a plan for snapshots: whatever cannot correct its output from changes alone is re-evaluated. */
 import { isVolatile } from '../../expr/expression.ts';
 import { AGGREGATES } from '../../expr/registry.ts';
-import { changeAnalysis, type Changes } from '../changes.ts';
+import { changeAnalysis, retracts, type Changes } from '../changes.ts';
 import type { PlanContext } from '../context.ts';
 import type { Plan, Program } from '../plan.ts';
 import { columnsOf, exprsOf, inputsOf, mapInputs, mapProgram, rewrite } from '../tree.ts';
@@ -24,10 +24,6 @@ export function reevaluateParts(program: Program, context: PlanContext): Program
   const visit = (plan: Plan): Plan => adapt(mapInputs(plan, visit));
   for (const id of sharedInOrder(program)) shared.set(id, visit(program.shared.get(id) as Plan));
   return { root: visit(program.root), shared };
-}
-
-function retracts(changes: Changes): boolean {
-  return changes === 'replace' || changes === 'any';
 }
 
 function needsReevaluation(plan: Plan, changes: readonly Changes[]): boolean {

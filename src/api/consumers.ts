@@ -1,0 +1,74 @@
+/** Two of the three ways to take a query's rows: all at the end, or each as soon as it is certain. */
+import { Batch } from '../data/batch.ts';
+import { EddylineError, SqlState } from '../data/errors.ts';
+import { nullVector } from '../data/vector.ts';
+import { QUIET } from '../exec/execution.ts';
+import type { Mark } from '../exec/feed.ts';
+import { Ledger } from './ledger.ts';
+import type { Query, Surprise } from './query.ts';
+import type { Delivery, ResultColumn } from './results.ts';
+
+export interface Collected<T> {
+  readonly columns: readonly ResultColumn[];
+  readonly parts: readonly T[];
+}
+
+/** The final answer, each batch converted as it comes. Nothing has left the engine before the end, so a re-plan is free. */
+export async function collect<T>(
+  query: Query,
+  convert: (batch: Batch, columns: readonly ResultColumn[]) => T,
+): Promise<Collected<T>> {
+  // oxlint-disable-next-line require-yield -- it has nothing to give before its result.
+  const attempts = query.attempts(false, async function* ({ execution, columns }) {
+    const parts: T[] = [];
+    for await (const event of execution.run()) if (event !== QUIET) parts.push(convert(event, columns));
+    return { columns, parts };
+  });
+  return (await attempts.next()).value as Collected<T>;
+}
+
+/**
+ * Without snapshots nothing is retracted, so every row that reaches the root is certain. After a re-plan, the new run
+ * first goes silently as far as the old one had, and the rows that it makes must be those that were delivered.
+ */
+export function deliver(query: Query): AsyncGenerator<Delivery, void> {
+  let delivered: { readonly ledger: Ledger; readonly marks: ReadonlyMap<number, Mark> } | undefined;
+  return query.attempts(false, async function* ({ execution, columns, program, awaited, surprise }) {
+    const ledger = new Ledger(columns);
+    let replaying = delivered;
+    execution.stopAt(replaying?.marks);
+    const caughtUp = (): void => {
+      if (replaying !== undefined && !ledger.confirms(replaying.ledger, program)) throw overtaken(surprise);
+      replaying = undefined;
+      execution.stopAt(undefined);
+    };
+    try {
+      for await (const event of execution.run()) {
+        if (event === QUIET) {
+          if (replaying !== undefined && execution.idle) caughtUp();
+        } else if (awaited === undefined) {
+          ledger.record(event);
+          if (replaying === undefined) yield { columns, batch: event };
+        }
+      }
+    } finally {
+      if (replaying === undefined && ledger.rows > 0) delivered = { ledger, marks: execution.marks() };
+    }
+    caughtUp();
+    if (ledger.rows === 0 && awaited === undefined)
+      yield { columns, batch: new Batch(0, columns.length, (index) => nullVector(columns[index].type, 0)) };
+  });
+}
+
+function overtaken(surprise: Surprise | undefined): EddylineError {
+  const { source, change } = surprise as Surprise;
+  return new EddylineError(
+    SqlState.datatypeMismatch,
+    `${source}: ${change.message}, which changes rows that were already delivered`,
+    {
+      source,
+      line: change.line,
+      hint: change.hint,
+    },
+  );
+}

@@ -1,0 +1,134 @@
+/** The library's face: a connection whose rows are JavaScript objects. */
+import type { Source } from '../catalog/source.ts';
+import { EddylineError, SqlState } from '../data/errors.ts';
+import type { Type } from '../data/types.ts';
+import { rowsSource } from '../sources/rows-source.ts';
+import { toRows, type JsStyle, type Row } from './js-values.ts';
+import { invalidOption } from './quantities.ts';
+import type { Query } from './query.ts';
+import type { Answer, ResultColumn, SourceProgress } from './results.ts';
+import type { AnswerOptions, RunOptions, Session } from './session.ts';
+import { userFunction, type FunctionDefinition } from './user-function.ts';
+
+export interface QueryOptions extends RunOptions, Pick<JsStyle, 'numbers'> {}
+
+export interface RefineOptions extends AnswerOptions, QueryOptions {}
+
+export interface Column {
+  readonly name: string;
+  readonly type: Type;
+}
+
+export interface Result<R = Row> {
+  readonly columns: Column[];
+  readonly rows: R[];
+}
+
+/** The query's exact answer over the input that `sources` reports. */
+export interface Snapshot<R = Row> extends Result<R> {
+  readonly status: Answer['status'];
+  /** How many rows the answer has. `rows` holds at most `maxRows` of them. */
+  readonly rowCount: number;
+  readonly elapsedMs: number;
+  readonly sources: readonly SourceProgress[];
+}
+
+export interface Refinement<R = Row> extends AsyncGenerator<Snapshot<R>, void> {
+  /** The plan that is running or has run, with the rows that each operator has given. Empty until there is one. */
+  explain(): string;
+}
+
+export class Database {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Runs one or more statements, and resolves to the last one's final answer. */
+  async query<R = Row>(sql: string, params: readonly unknown[] = [], options: QueryOptions = {}): Promise<Result<R>> {
+    const style = this.#style(options);
+    const { columns, parts } = await this.#session.result(sql, params, options, (batch, fields) =>
+      toRows(batch, fields, style()),
+    );
+    return { columns: described(columns), rows: joined(parts) as R[] };
+  }
+
+  /** Gives each row as soon as no later input can take it back. Leaving the loop cancels the query. */
+  async *stream<R = Row>(
+    sql: string,
+    params: readonly unknown[] = [],
+    options: QueryOptions = {},
+  ): AsyncGenerator<R, void> {
+    const style = this.#style(options);
+    for await (const { columns, batch } of this.#session.deliveries(sql, params, options)) {
+      for (const row of toRows(batch, columns, style())) {
+        if (options.signal?.aborted)
+          throw new EddylineError(SqlState.canceled, 'the query was canceled', { cause: options.signal.reason });
+        yield row as R;
+      }
+    }
+  }
+
+  /** Gives the answer so far as it changes, ending with the final one. A slow reader gets only the newest. */
+  refine<R = Row>(sql: string, params: readonly unknown[] = [], options: RefineOptions = {}): Refinement<R> {
+    let query: Query | undefined;
+    const style = this.#style(options);
+    const answers = this.#session.answers(
+      sql,
+      params,
+      { ...options, heartbeat: false },
+      (started) => (query = started),
+    );
+    async function* snapshots(): AsyncGenerator<Snapshot<R>, void> {
+      for await (const { status, columns, batches, rowCount, elapsedMs, sources } of answers) {
+        const rows = joined(batches.map((batch) => toRows(batch, columns, style()))) as R[];
+        yield { status, columns: described(columns), rows, rowCount, elapsedMs, sources };
+      }
+    }
+    return Object.assign(snapshots(), { explain: () => query?.explain().join('\n') ?? '' });
+  }
+
+  /** Names row objects, or a Source, as a table. An array is read afresh by each query. */
+  register(name: string, rows: Iterable<object> | AsyncIterable<object> | Source): void {
+    if (typeof name !== 'string' || name === '') throw invalidOption("a table's name", name, 'a string');
+    if (
+      typeof rows !== 'object' ||
+      rows === null ||
+      !(Symbol.iterator in rows || Symbol.asyncIterator in rows || 'open' in rows)
+    ) {
+      throw invalidOption(`table ${name}`, rows, 'an array or iterable of row objects, or a Source');
+    }
+    const source = Symbol.iterator in rows || Symbol.asyncIterator in rows ? rowsSource(rows) : rows;
+    this.#session.names.add({ kind: 'source', name, source }, true);
+  }
+
+  registerFunction(name: string, definition: FunctionDefinition): void {
+    const { names } = this.#session;
+    const defined = userFunction(name, definition);
+    names.functions = new Map([...names.functions, [defined.name, defined]]);
+  }
+
+  /** Cancels running queries, and ends the worker threads. */
+  close(): Promise<void> {
+    return this.#session.close();
+  }
+
+  /** A function, since a statement may change the time zone. */
+  #style({ numbers }: QueryOptions): () => JsStyle {
+    if (numbers !== undefined && numbers !== 'number' && numbers !== 'exact')
+      throw invalidOption('numbers', numbers, "'number' or 'exact'");
+    return () => ({ numbers, timeZone: this.#session.timeZone });
+  }
+}
+
+function described(columns: readonly ResultColumn[]): Column[] {
+  return columns.map(({ name, type }) => ({ name, type }));
+}
+
+/** Array.prototype.flat is many times slower. */
+function joined(parts: readonly Row[][]): Row[] {
+  const rows: Row[] = [];
+  for (const part of parts) for (const row of part) rows.push(row);
+  return rows;
+}

@@ -1,0 +1,247 @@
+/** A connection: its settings, names, memory and threads, and the running of statements against them. */
+import type { Source } from '../catalog/source.ts';
+import type { Batch } from '../data/batch.ts';
+import { EddylineError, SqlState } from '../data/errors.ts';
+import { ThreadPool } from '../exec/threads/thread-pool.ts';
+import type { Host } from '../host/host.ts';
+import { onAbort } from '../io/abort.ts';
+import type { TableReference } from '../plan/bind/binder.ts';
+import { fileSource } from '../sources/file-source.ts';
+import type { Sizes } from '../sources/record-cursor.ts';
+import type * as ast from '../sql/ast.ts';
+import { parse } from '../sql/parse.ts';
+import { Pool } from '../storage/pool.ts';
+import { collect, deliver, type Collected } from './consumers.ts';
+import { parameterOf } from './js-values.ts';
+import { Names } from './names.ts';
+import { bytesOf, invalidOption, millisecondsOf, wholeOption } from './quantities.ts';
+import { Query, type QueryContext } from './query.ts';
+import type { Answer, Delivery, ResultColumn } from './results.ts';
+import { DEFAULT_SETTINGS, withSetting, type Settings } from './settings.ts';
+import { newest, snapshots } from './snapshots.ts';
+import { execute, NO_RESULT, type Connection } from './statements.ts';
+
+export interface SessionOptions {
+  /** How many threads may work on a query, the caller's included. The default is the number of processors. */
+  readonly threads?: number;
+  /** The budget for what queries keep while they run, as bytes or as in `'512MB'`. */
+  readonly memory?: string | number;
+  /** The folders and URL prefixes that SQL may read. The default is any. */
+  readonly allow?: readonly string[];
+  readonly settings?: Readonly<Record<string, string | number | boolean>>;
+}
+
+export interface RunOptions {
+  readonly signal?: AbortSignal;
+  /** In milliseconds, or as in `'30s'`. */
+  readonly timeout?: number | string;
+}
+
+export interface AnswerOptions extends RunOptions {
+  /** The least time between snapshots, in milliseconds. */
+  readonly every?: number;
+  /** The most rows to put in a snapshot. */
+  readonly maxRows?: number;
+}
+
+const DEFAULT_EVERY_MS = 100;
+const DEFAULT_MEMORY_SHARE = 0.6;
+
+/** The statements of one call, while they run. */
+interface Call {
+  /** Runs all but the last, which it gives as a query that has yet to start, or else as its result. */
+  last(): Promise<Query | Delivery>;
+  cancel(): void;
+  close(): void;
+}
+
+export class Session implements Connection {
+  readonly names = new Names();
+  settings: Settings = DEFAULT_SETTINGS;
+  readonly pool: Pool;
+  readonly #host: Host;
+  readonly #threads: ThreadPool;
+  readonly #allow: readonly string[] | undefined;
+  readonly #sizes: Partial<Sizes> | undefined;
+  readonly #closing = new AbortController();
+
+  /** `sizes` are those in which files are read. */
+  constructor(host: Host, options: SessionOptions = {}, sizes?: Partial<Sizes>) {
+    const threads = wholeOption(options.threads, 'threads', 1) ?? host.parallelism;
+    const memory =
+      options.memory === undefined ? host.memory * DEFAULT_MEMORY_SHARE : bytesOf(options.memory, 'memory');
+    if (options.allow !== undefined && !Array.isArray(options.allow))
+      throw invalidOption('allow', options.allow, 'a list of folders and URL prefixes');
+    for (const [name, value] of Object.entries(options.settings ?? {}))
+      this.settings = withSetting(this.settings, name, String(value));
+    this.#host = host;
+    this.#allow = options.allow;
+    this.#sizes = sizes;
+    this.pool = new Pool(memory, threads > 1);
+    this.#threads = new ThreadPool(host, threads, memory / threads);
+  }
+
+  get timeZone(): string {
+    return this.settings.timezone;
+  }
+
+  /** The last statement's final answer, each batch passed through `convert`, which must copy what it keeps. */
+  async result<T>(
+    sql: string,
+    params: readonly unknown[],
+    options: RunOptions,
+    convert: (batch: Batch, columns: readonly ResultColumn[]) => T,
+  ): Promise<Collected<T>> {
+    const call = this.#call(sql, params, options);
+    try {
+      const last = await call.last();
+      return last instanceof Query
+        ? await collect(last, convert)
+        : { columns: last.columns, parts: [convert(last.batch, last.columns)] };
+    } catch (error) {
+      throw reported(error);
+    } finally {
+      call.close();
+    }
+  }
+
+  /** Certain rows, read no faster than they are taken. There is at least one delivery, so the columns are always told. */
+  async *deliveries(sql: string, params: readonly unknown[], options: RunOptions): AsyncGenerator<Delivery> {
+    const call = this.#call(sql, params, options);
+    try {
+      const last = await call.last();
+      yield* last instanceof Query ? deliver(last) : [last];
+    } catch (error) {
+      throw reported(error);
+    } finally {
+      call.close();
+    }
+  }
+
+  /** Snapshots, ending with the final one. `onQuery` is told of the query that they come from. */
+  async *answers(
+    sql: string,
+    params: readonly unknown[],
+    options: AnswerOptions & { heartbeat?: boolean },
+    onQuery?: (query: Query) => void,
+  ): AsyncGenerator<Answer> {
+    const every = millisecondsOf(options.every ?? DEFAULT_EVERY_MS, 'every');
+    const maxRows = wholeOption(options.maxRows, 'maxRows', 0) ?? Infinity;
+    const call = this.#call(sql, params, options);
+    const started = this.#host.clock.now();
+    try {
+      const last = await call.last();
+      if (last instanceof Query) {
+        onQuery?.(last);
+        yield* newest(snapshots(last, { every, maxRows, heartbeat: options.heartbeat ?? false }), () => call.cancel());
+      } else {
+        const { columns, batch } = last;
+        const elapsedMs = Math.round(this.#host.clock.now() - started);
+        yield {
+          status: 'final',
+          columns,
+          batches: [batch.slice(0, maxRows)],
+          rowCount: batch.length,
+          elapsedMs,
+          sources: [],
+        };
+      }
+    } catch (error) {
+      throw reported(error);
+    } finally {
+      call.close();
+    }
+  }
+
+  /** Cancels whatever is running. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#threads.close();
+  }
+
+  #call(sql: string, params: readonly unknown[], { signal, timeout }: RunOptions): Call {
+    if (typeof sql !== 'string') throw invalidOption('the SQL', sql, 'a string');
+    if (!Array.isArray(params)) throw invalidOption('the parameters', params, 'an array, given before any options');
+    const timeoutMs = timeout === undefined ? undefined : millisecondsOf(timeout, 'timeout');
+    const controller = new AbortController();
+    const cancel = (cause?: unknown): void =>
+      controller.abort(new EddylineError(SqlState.canceled, 'the query was canceled', { cause }));
+    const closed = (): void =>
+      controller.abort(new EddylineError(SqlState.connectionClosed, 'the connection is closed'));
+    const timedOut = (): void =>
+      controller.abort(
+        new EddylineError(SqlState.canceled, `the query did not finish within its timeout of ${timeoutMs} ms`),
+      );
+    const queries: Query[] = [];
+    const cleanups = [
+      onAbort(this.#closing.signal, closed),
+      signal && onAbort(signal, () => cancel(signal.reason)),
+      timeoutMs === undefined ? undefined : this.#host.clock.after(timeoutMs, timedOut),
+      // A reader who has stopped pulling must not keep downloads going.
+      onAbort(controller.signal, () => queries.forEach((query) => query.disconnect())),
+    ];
+    if (this.#closing.signal.aborted) closed();
+    if (signal?.aborted) cancel(signal.reason);
+    const start = (query: ast.Query): Query => {
+      queries.push(new Query(query, this.#queryContext(params, controller.signal)));
+      return queries[queries.length - 1];
+    };
+    const closeQueries = (): void => queries.splice(0).forEach((query) => query.close());
+    const last = async (): Promise<Query | Delivery> => {
+      let result: Query | Delivery = NO_RESULT;
+      for (const statement of await parse(sql)) {
+        if (result instanceof Query) await collect(result, () => undefined);
+        closeQueries();
+        controller.signal.throwIfAborted();
+        result = await execute(statement, this, start);
+      }
+      return result;
+    };
+    const close = (): void => {
+      for (const cleanup of cleanups) cleanup?.();
+      closeQueries();
+    };
+    return { last, cancel, close };
+  }
+
+  #queryContext(params: readonly unknown[], signal: AbortSignal): QueryContext {
+    const { settings, names, timeZone, pool } = this;
+    const { routing, seed, refinement } = settings;
+    const sourceOf = (reference: TableReference): Source =>
+      reference.kind === 'named'
+        ? names.source(reference.name)
+        : fileSource(reference.name, { ...reference, allow: this.#allow, timeZone, sizes: this.#sizes });
+    return {
+      bind: {
+        environment: { timeZone, functions: names.functions },
+        namespace: names.namespace(),
+        params: params.map((param) => parameterOf(param, timeZone)),
+        integerDivision: settings.integer_division,
+        now: Math.round(this.#host.clock.now() * 1000),
+      },
+      tuning: {
+        routing,
+        seed,
+        batchRows: settings.batch_size,
+        maxRecursionDepth: settings.max_recursion_depth,
+        maxRecursionRows: settings.max_recursion_rows,
+      },
+      refinement,
+      sourceOf,
+      host: this.#host,
+      pool,
+      threads: this.#threads,
+      signal,
+    };
+  }
+}
+
+/** JavaScript's own limits are the user's to know of, and not the engine's faults. */
+function reported(error: unknown): EddylineError {
+  if (!(error instanceof RangeError)) return EddylineError.from(error);
+  if (/call stack/i.test(error.message))
+    return new EddylineError(SqlState.tooComplex, 'the query is nested too deeply', { cause: error });
+  return /string length|allocation failed|array length/i.test(error.message)
+    ? new EddylineError(SqlState.limitExceeded, `a value is too large: ${error.message}`, { cause: error })
+    : EddylineError.from(error);
+}

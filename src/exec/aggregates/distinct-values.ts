@@ -1,0 +1,42 @@
+import type { Batch } from '../../data/batch.ts';
+import type { Type } from '../../data/types.ts';
+import type { Vector } from '../../data/vector.ts';
+import type { Memory } from '../../storage/pool.ts';
+import { ZSet } from '../../storage/z-set.ts';
+import type { Accumulator } from './accumulator.ts';
+import { groupsOf, renumbered, tagged } from './folds.ts';
+
+/** count(DISTINCT x) and its kin: passes a value on when it first enters a group, and retracts it when it has left. */
+export class DistinctValues implements Accumulator {
+  readonly #inner: Accumulator;
+  readonly #types: readonly Type[];
+  readonly #memory: Memory;
+  #seen: ZSet;
+
+  constructor(inner: Accumulator, types: readonly Type[], memory: Memory) {
+    this.#inner = inner;
+    this.#types = ['bigint', ...types];
+    this.#memory = memory;
+    this.#seen = new ZSet(this.#types, memory);
+  }
+
+  open(start: number, end: number): void {
+    this.#inner.open(start, end);
+  }
+
+  add(groups: Int32Array, args: Batch): void {
+    const changes = this.#seen.addDistinct(tagged(groups, args));
+    this.#inner.add(groupsOf(changes), changes.pick(Array.from({ length: args.width }, (_, i) => i + 1)));
+  }
+
+  results(groups: Int32Array): Vector {
+    return this.#inner.results(groups);
+  }
+
+  retain(groups: Int32Array): void {
+    const old = this.#seen;
+    this.#seen = new ZSet(this.#types, this.#memory);
+    renumbered(old, groups, (each, values) => this.#seen.add(tagged(each, values)));
+    this.#inner.retain?.(groups);
+  }
+}

@@ -1,0 +1,86 @@
+/** Makes the operators of a plan, and wires them into a dataflow. */
+import { changeAnalysis, retracts, type Changes } from '../plan/changes.ts';
+import type { Plan, Program } from '../plan/plan.ts';
+import { columnsOf, inputsOf, project } from '../plan/tree.ts';
+import { Aggregate } from './aggregates/aggregate.ts';
+import { Dataflow, Node } from './dataflow.ts';
+import { Eddy } from './eddy/eddy.ts';
+import type { Context, Operator } from './operator.ts';
+import { Distinct } from './operators/distinct.ts';
+import { Expand } from './operators/expand.ts';
+import { Filter } from './operators/filter.ts';
+import { Limit } from './operators/limit.ts';
+import { OuterJoin } from './operators/outer-join.ts';
+import { Project } from './operators/project.ts';
+import { Recursive } from './operators/recursive.ts';
+import { Reevaluate } from './operators/reevaluate.ts';
+import { Sort } from './operators/sort.ts';
+import { Values } from './operators/values.ts';
+import { Window } from './window/window.ts';
+
+/** Snapshots are possible only if `context` has somewhere to put provisional errors. Without, nothing is retracted. */
+export function buildDataflow(program: Program, context: Context): Dataflow {
+  const changesOf = context.errors === undefined ? (): Changes => 'append' : changeAnalysis(program.shared);
+  const nodes: Node[] = [];
+  const shared = new Map<number, Node>();
+  const add = (plan: Plan): Node => {
+    if (plan.kind !== 'shared') return connect(plan, plan, inputsOf(plan).map(add));
+    const definition = program.shared.get(plan.id) as Plan;
+    if (!shared.has(plan.id)) shared.set(plan.id, add(definition));
+    return connect(plan, project(definition, columnsOf(plan)), [shared.get(plan.id) as Node]);
+  };
+  const connect = (plan: Plan, running: Plan, inputs: readonly Node[]): Node => {
+    const changes = inputsOf(running).map(changesOf);
+    const own = {
+      ...context,
+      memory: context.memory.child(),
+      errors: changes.some(retracts) || plan.kind === 'reevaluate' ? context.errors : undefined,
+    };
+    const node = new Node(plan, createOperator(running, changes, own), own.memory);
+    for (const [port, input] of inputs.entries()) input.feeds(node, port);
+    nodes.push(node);
+    return node;
+  };
+  add(program.root);
+  return new Dataflow(nodes, context);
+}
+
+/** Undefined for a leaf. `changes` says how each input changes. */
+export function createOperator(plan: Plan, changes: readonly Changes[], context: Context): Operator | undefined {
+  const nested = (program: Program, memory = context.memory): Dataflow =>
+    buildDataflow(program, { ...context, memory, errors: undefined });
+  switch (plan.kind) {
+    case 'scan':
+    case 'input':
+    case 'shared':
+      return undefined;
+    case 'values':
+      return new Values(plan, context);
+    case 'filter':
+      return new Filter(plan, context);
+    case 'project':
+      return new Project(plan, context);
+    case 'expand':
+      return new Expand(plan, context);
+    case 'join':
+      return new OuterJoin(plan, changes, context);
+    case 'eddy':
+      return new Eddy(plan, context);
+    case 'aggregate':
+      return plan.keys.length > 0 && plan.calls.length === 0
+        ? new Distinct(plan, changes[0], context)
+        : new Aggregate(plan, changes[0], context);
+    case 'window':
+      return new Window(plan, context);
+    case 'sort':
+      return new Sort(plan, changes[0], context);
+    case 'limit':
+      return new Limit(plan);
+    case 'union':
+      return { push: (batch) => batch, detach: () => ({}) };
+    case 'recursive':
+      return new Recursive(plan, nested, context);
+    case 'reevaluate':
+      return new Reevaluate(plan, changes, nested, context);
+  }
+}

@@ -1,0 +1,38 @@
+/** Small bridges from a plan's columns to a batch's. */
+import type { Type } from '../data/types.ts';
+import { positionsIn } from '../expr/compile.ts';
+import { argsOf, type Column, type Expr } from '../expr/expression.ts';
+import { USER_KEY } from '../expr/registry.ts';
+import type { Plan, SortKey } from '../plan/plan.ts';
+import { columnsOf, exprsOf } from '../plan/tree.ts';
+import type { SortColumn } from '../storage/sort.ts';
+import type { Batch } from '../data/batch.ts';
+
+export function typesOf(columns: readonly Column[]): Type[] {
+  return columns.map((column) => column.type);
+}
+
+/** Where the columns stand in the batches of `input`. */
+export function positionsAt(input: Plan, columns: readonly Column[]): number[] {
+  return positionsIn(columnsOf(input), columns);
+}
+
+export function sortColumns(keys: readonly SortKey[], layout: readonly Column[], batch: Batch): SortColumn[] {
+  const positions = positionsIn(
+    layout,
+    keys.map((key) => key.column),
+  );
+  return keys.map(({ column, descending, nullsFirst }, i) => ({
+    vector: batch.column(positions[i]),
+    type: column.type,
+    descending,
+    nullsFirst,
+  }));
+}
+
+/** Whether another thread can evaluate the node's expressions: it does not have the user's functions. */
+export function isPortable(plan: Plan): boolean {
+  const portable = (expr: Expr): boolean =>
+    !(expr.kind === 'call' && expr.key === USER_KEY) && argsOf(expr).every(portable);
+  return exprsOf(plan).every(portable);
+}

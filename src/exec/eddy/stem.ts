@@ -1,0 +1,206 @@
+/**
+ * A state module: one join input's rows, in order of arrival, with a hash index for each key that is probed.
+ *
+ * Row ids only grow, so the size of a SteM at some moment is that moment's stamp: a probe that is given it as its
+ * horizon sees exactly the rows that had arrived by then, however late it runs.
+ */
+import type { Batch } from '../../data/batch.ts';
+import { newInts, withScratch } from '../../data/scratch.ts';
+import type { Type } from '../../data/types.ts';
+import { rowRange } from '../../data/vector.ts';
+import { HashIndex, NO_ROW, type HashIndexData } from '../../storage/hash-index.ts';
+import { grow, intAt, setInt, type Ints } from '../../storage/paged.ts';
+import type { Memory } from '../../storage/pool.ts';
+import { RowStore, type RowStoreData } from '../../storage/row-store.ts';
+import { isMostlyDead, ZSet } from '../../storage/z-set.ts';
+import type { Context } from '../operator.ts';
+
+/** The columns that a probe must match. With none, every row matches. */
+export interface StemKey {
+  readonly columns: readonly number[];
+  readonly nullsMatch: readonly boolean[];
+}
+
+interface IndexData {
+  readonly table: HashIndexData;
+  /** How many rows are indexed. An index catches up when it is probed, so one that never is costs nothing. */
+  rows: number;
+  /** The rows of one key: the oldest, which the table finds, and then the others from the newest back. */
+  readonly next: Ints;
+}
+
+export interface StemData {
+  readonly rows: RowStoreData;
+  readonly indexes: Map<string, IndexData>;
+}
+
+/** Row probing[i] of a batch matches the stored row stored[i]. */
+export interface Pairs {
+  readonly probing: Int32Array;
+  readonly stored: Int32Array;
+}
+
+const INDEXING_ROWS = 4096;
+
+export class Stem {
+  rows: RowStore;
+  readonly #types: readonly Type[];
+  readonly #context: Context;
+  #memory: Memory;
+  #indexes = new Map<string, IndexData>();
+  readonly #tables = new Map<string, HashIndex>();
+  /** The sum of the weights, which is how many rows there are once retractions have cancelled theirs. */
+  #net = 0;
+
+  constructor(types: readonly Type[], context: Context) {
+    this.#types = types;
+    this.#context = context;
+    this.#memory = context.memory.child();
+    this.rows = RowStore.empty(types, this.#memory);
+  }
+
+  get size(): number {
+    return this.rows.size;
+  }
+
+  get data(): StemData {
+    return { rows: this.rows.data, indexes: this.#indexes };
+  }
+
+  /** Takes on the rows and indexes of a SteM that no longer changes. */
+  adopt({ rows, indexes }: StemData): void {
+    this.rows = new RowStore(rows, this.#memory);
+    // One that is behind would have to be written to, and others are reading it.
+    for (const [name, index] of indexes) if (index.rows < rows.size) indexes.delete(name);
+    this.#indexes = indexes;
+  }
+
+  append(batch: Batch): void {
+    this.rows.append(batch);
+    this.#net += batch.weights?.reduce((sum, weight) => sum + weight, 0) ?? batch.length;
+  }
+
+  /** For each row of `values`, the oldest stored row with that key if it is below the horizon, or else NO_ROW. */
+  find(key: StemKey, values: Batch, horizon: number): Int32Array {
+    if (horizon === 0 || key.columns.length === 0) return newInts(values.length).fill(horizon === 0 ? NO_ROW : 0);
+    const vectors = values.columns();
+    const heads = this.#table(key).find(vectors, values.length);
+    if (horizon < this.size) for (let i = 0; i < heads.length; i++) if (heads[i] >= horizon) heads[i] = NO_ROW;
+    for (const [index, { nulls }] of vectors.entries()) {
+      if (nulls !== null && !key.nullsMatch[index])
+        for (let i = 0; i < nulls.length; i++) if (nulls[i] === 1) heads[i] = NO_ROW;
+    }
+    return heads;
+  }
+
+  /** Every match below the horizon, from the result of `find`, in pieces no larger than a batch. */
+  *pairs(key: StemKey, heads: Int32Array, horizon: number): Generator<Pairs> {
+    const cursor = { probe: 0, row: heads.length > 0 ? heads[0] : NO_ROW };
+    const next = key.columns.length === 0 ? undefined : this.#indexes.get(key.columns.join())?.next;
+    while (cursor.probe < heads.length) {
+      const room = Math.min(this.#context.batchRows, next?.length === 0 ? heads.length : heads.length * horizon);
+      const [probing, stored] = [newInts(room), newInts(room)];
+      const count = followChains(heads, next, horizon, cursor, probing, stored);
+      if (count > 0) yield { probing: probing.subarray(0, count), stored: stored.subarray(0, count) };
+      else return;
+    }
+  }
+
+  #table({ columns }: StemKey): HashIndex {
+    const name = columns.join();
+    let table = this.#tables.get(name);
+    if (table === undefined) {
+      table = new HashIndex(
+        columns.map((column) => this.rows.data.columns[column]),
+        this.#memory,
+        this.#indexes.get(name)?.table,
+      );
+      this.#tables.set(name, table);
+      if (!this.#indexes.has(name)) this.#indexes.set(name, { table: table.data, rows: 0, next: [] });
+    }
+    const index = this.#indexes.get(name) as IndexData;
+    while (index.rows < this.size) {
+      // While every key has been new, the rest probably are too, and growing once beats doubling many times.
+      if (index.rows > 0 && index.next.length === 0) table.reserve(this.size);
+      const [first, end] = [index.rows, Math.min(index.rows + INDEXING_ROWS, this.size)];
+      withScratch(() => {
+        const heads = table.insert(this.rows.read(rowRange(first, end)).pick(columns).columns(), end - first, {
+          first,
+        });
+        if (table.data.keys < end) chain(index.next, heads, first, this.#memory);
+      });
+      index.rows = end;
+    }
+    return table;
+  }
+
+  /**
+   * At a quiet point no probe is pending, so entries that cancel can go. If enough would, this rebuilds the SteM and
+   * returns, for each row that it now has, an old id of that row.
+   */
+  compact(): Int32Array | undefined {
+    if (!this.rows.weighted || !isMostlyDead(this.size, this.#net)) return undefined;
+    const sums = new ZSet(this.#types, this.#context.memory);
+    const firstIds = new Int32Array(this.size).fill(NO_ROW);
+    let row = 0;
+    for (const batch of this.rows.batches()) {
+      for (const id of sums.add(batch).ids) {
+        if (firstIds[id] === NO_ROW) firstIds[id] = row;
+        row++;
+      }
+    }
+    this.clear();
+    for (const batch of sums.batches()) this.append(batch);
+    const survivors = sums.liveIds().map((id) => firstIds[id]);
+    sums.release();
+    return survivors;
+  }
+
+  clear(): void {
+    this.#memory.release();
+    this.#memory = this.#context.memory.child();
+    this.rows = RowStore.empty(this.#types, this.#memory);
+    this.#indexes = new Map();
+    this.#tables.clear();
+    this.#net = 0;
+  }
+}
+
+/** Links each row that is not the first of its key in behind the one that is. `next` stays empty until there is one. */
+function chain(next: Ints, heads: Int32Array, first: number, memory: Memory): void {
+  grow('ints', next, next.length === 0 ? 0 : first, first + heads.length, memory, NO_ROW);
+  for (let i = 0; i < heads.length; i++) {
+    if (heads[i] === first + i) continue;
+    setInt(next, first + i, intAt(next, heads[i]));
+    setInt(next, heads[i], first + i);
+  }
+}
+
+/** Fills in matches from where the cursor stands, and returns how many. Without `next`, all rows form one chain. */
+function followChains(
+  heads: Int32Array,
+  next: Ints | undefined,
+  horizon: number,
+  cursor: { probe: number; row: number },
+  probing: Int32Array,
+  stored: Int32Array,
+): number {
+  let { probe, row } = cursor;
+  let count = 0;
+  const unique = next?.length === 0;
+  while (count < probing.length) {
+    if (row === NO_ROW) {
+      if (++probe === heads.length) break;
+      row = heads[probe];
+      continue;
+    }
+    if (row < horizon) {
+      probing[count] = probe;
+      stored[count++] = row;
+    }
+    row = unique ? NO_ROW : next !== undefined ? intAt(next, row) : row + 1 < horizon ? row + 1 : NO_ROW;
+  }
+  cursor.probe = probe;
+  cursor.row = row;
+  return count;
+}

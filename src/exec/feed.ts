@@ -1,0 +1,156 @@
+/** One read of one table, on its way into the dataflow. */
+import type { Relation, ScanRequest } from '../catalog/source.ts';
+import { Batch } from '../data/batch.ts';
+import { EddylineError, SqlState } from '../data/errors.ts';
+import type { Scan } from '../plan/plan.ts';
+import type { OpenTable } from '../plan/bind/binder.ts';
+import { splitScan } from '../sources/splits.ts';
+import type { Node } from './dataflow.ts';
+import { parallelScan, type ParallelOptions } from './threads/parallel-scan.ts';
+
+/** Some records of a source, ready to go in. Rows and counters commit together. */
+export interface Admission {
+  readonly records: number;
+  apply(): void;
+}
+
+/** How far a feed has got. */
+export interface Mark {
+  readonly records: number;
+  readonly ended: boolean;
+}
+
+export class Feed {
+  readonly key: string;
+  readonly table: OpenTable;
+  /** The mentions of the table that this read serves. */
+  readonly leaves: readonly Node[];
+  records = 0;
+  state: 'waiting' | 'reading' | 'done' | 'stopped' = 'waiting';
+  /** The source has thrown. */
+  failed = false;
+  /** While set, the feed goes only this far. */
+  stopAt: Mark | undefined;
+  readonly #request: ScanRequest;
+  readonly #options: ParallelOptions;
+  readonly #controller = new AbortController();
+  #admissions: AsyncGenerator<Admission> | undefined;
+  #pulling: Promise<void> | undefined;
+  #arrived: { readonly step: IteratorResult<Admission> } | { readonly error: unknown } | undefined;
+
+  constructor(table: OpenTable, leaves: readonly Node[], watchNewColumns: boolean, options: ParallelOptions) {
+    this.key = (leaves[0].plan as Scan).table;
+    this.table = table;
+    this.leaves = leaves;
+    this.#request = {
+      columns: [...new Set(leaves.flatMap(({ plan }) => (plan as Scan).columns.map(({ name }) => name)))],
+      watchNewColumns,
+    };
+    this.#options = options;
+  }
+
+  /** The same for this read in every plan of the query. */
+  get ordinal(): number {
+    return Math.min(...this.leaves.map(({ plan }) => (plan as Scan).ordinal));
+  }
+
+  get mark(): Mark {
+    return { records: this.records, ended: this.state === 'done' };
+  }
+
+  /** Whether it has more to give that the query wants now. */
+  get isDue(): boolean {
+    if (this.state === 'done' || this.leaves.every((leaf) => leaf.state === 'abandoned')) return false;
+    return this.stopAt === undefined || this.stopAt.ended || this.records < this.stopAt.records;
+  }
+
+  get hasArrival(): boolean {
+    return this.#arrived !== undefined;
+  }
+
+  /** Asks for more, unless that is under way. */
+  pull(wake: () => void): void {
+    if (this.#pulling !== undefined || this.#arrived !== undefined) return;
+    this.state = 'reading';
+    this.#admissions ??= this.#read();
+    this.#pulling = this.#admissions
+      .next()
+      .then(
+        (step) => ({ step }),
+        (error: unknown) => ({ error }),
+      )
+      .then((arrived) => {
+        this.#arrived = arrived;
+        this.#pulling = undefined;
+        wake();
+      });
+  }
+
+  /** Puts what has arrived into the dataflow, or throws the source's error. */
+  admit(): void {
+    const arrived = this.#arrived;
+    this.#arrived = undefined;
+    if (arrived === undefined) return;
+    if ('error' in arrived) {
+      this.failed = true;
+      throw arrived.error;
+    }
+    if (arrived.step.done) {
+      this.state = 'done';
+      for (const leaf of this.leaves) this.#options.dataflow.cover(leaf);
+    } else {
+      this.records += arrived.step.value.records;
+      arrived.step.value.apply();
+    }
+  }
+
+  /** Lets go of the source. It resolves once no other thread is working for this feed. */
+  async stop(): Promise<void> {
+    if (this.state === 'done' || this.state === 'stopped') return;
+    this.state = 'stopped';
+    this.#controller.abort();
+    const closed = this.#admissions?.return(undefined).catch(() => {});
+    // Another kind of source may be stuck in a wait that it cannot abort.
+    if (this.table.relation.local) await closed;
+  }
+
+  #read(): AsyncGenerator<Admission> {
+    const { dataflow, context } = this.#options;
+    const picks = this.leaves.map(({ plan }) =>
+      (plan as Scan).columns.map(({ name }) => this.#request.columns.indexOf(name)),
+    );
+    const fanOut = (batch: Batch): void => {
+      for (const [i, leaf] of this.leaves.entries()) {
+        const own = batch.pick(picks[i]);
+        if (leaf.state === 'open')
+          dataflow.admit(leaf, own.length > context.batchRows ? own.chunks(context.batchRows) : own);
+      }
+    };
+    const splits =
+      this.stopAt === undefined || this.stopAt.ended || this.stopAt.records === 0
+        ? splitScan(this.table.relation, this.#request)
+        : undefined;
+    return splits === undefined
+      ? this.#scan(this.table.relation, fanOut)
+      : parallelScan(splits, this.leaves, fanOut, this.#options);
+  }
+
+  async *#scan(relation: Relation, fanOut: (batch: Batch) => void): AsyncGenerator<Admission> {
+    for await (const item of relation.scan(this.#request, this.#controller.signal)) {
+      if (!(item instanceof Batch)) return;
+      const cut =
+        this.stopAt === undefined || this.stopAt.ended
+          ? item.length
+          : Math.min(this.stopAt.records - this.records, item.length);
+      for (const batch of [item.slice(0, cut), item.slice(cut, item.length)]) {
+        if (batch.length > 0) yield { records: batch.length, apply: () => fanOut(batch) };
+      }
+    }
+    const source = this.table.name;
+    throw new EddylineError(
+      SqlState.ioError,
+      `${source}: the scan ended after ${this.records} rows, without saying that those were all`,
+      { source },
+    );
+  }
+}

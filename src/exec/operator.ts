@@ -1,0 +1,81 @@
+/** The contract between operators and the dataflow that drives them. */
+import type { Batch } from '../data/batch.ts';
+import type { Environment } from '../expr/registry.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Memory } from '../storage/pool.ts';
+import type { ProvisionalErrors } from './provisional-errors.ts';
+
+/**
+ * Work that can be put down and taken up again. Each step does a bounded amount and may give a batch, which is dealt
+ * with completely before the next step runs.
+ */
+export type Task = IterableIterator<Batch | undefined>;
+
+export type Output = Batch | Task | undefined;
+
+export function taskOf(output: Output): Task {
+  return output !== undefined && Symbol.iterator in output ? output : [output].values();
+}
+
+/** Batches are pushed into an operator. It never pulls or waits, and copies whatever it keeps past a call or task. */
+export interface Operator {
+  push(batch: Batch, port: number): Output;
+  /** The input at `port` is covered, and all its rows have been dealt with. */
+  end?(port: number): Output;
+  /** Gives what has changed since the last flush. It is called at quiet points: for snapshots, and once as `final`. */
+  flush?(final: boolean): Output;
+  /** True once no further input can matter. */
+  readonly satisfied?: boolean;
+
+  /** How another thread could do this operator's work for rows that come in at `port`, as things stand now. */
+  detach?(port: number): Detached | undefined;
+  /** Takes on the `state` of `detach`. */
+  attach?(port: number, state: unknown): void;
+  /** Takes the output of a `partial` copy. Without this, it is pushed like any other input. */
+  absorb?(partial: Batch): Output;
+}
+
+export interface Detached {
+  /** What the copy runs, if not this operator's own plan. */
+  readonly plan?: Plan;
+  /** Plain data, in shared memory where it is large. */
+  readonly state?: unknown;
+  /** The copy only condenses a split's rows, and this operator still has to absorb the result. */
+  readonly partial?: boolean;
+  /** It may give many more rows than it takes. */
+  readonly multiplies?: boolean;
+}
+
+export type Routing = 'adaptive' | 'lottery' | 'fixed';
+
+/** The settings that operators go by. Plain data. */
+export interface Tuning {
+  readonly routing: Routing;
+  readonly seed: number;
+  /** The most rows in a batch that an operator makes. */
+  readonly batchRows: number;
+  readonly maxRecursionDepth: number;
+  readonly maxRecursionRows: number;
+}
+
+export interface Context extends Tuning {
+  readonly environment: Environment;
+  /** The operator's own. It is released when the operator ends. */
+  readonly memory: Memory;
+  /** Present only for an operator whose input may be retracted. */
+  readonly errors?: ProvisionalErrors;
+  /** Seeded, in [0, 1). */
+  readonly random: () => number;
+  readonly now: () => number;
+}
+
+/** Marsaglia's xorshift. */
+export function seeded(seed: number): () => number {
+  let state = Math.imul(seed + 1, 0x9e3779b1) || 1;
+  return () => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return (state >>> 0) / 2 ** 32;
+  };
+}

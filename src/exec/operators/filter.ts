@@ -1,0 +1,64 @@
+import type { Batch } from '../../data/batch.ts';
+import { compilePredicate, type Layout, type Predicate } from '../../expr/compile.ts';
+import { and, canThrow, FALSE, isVolatile, lenient, type Expr } from '../../expr/expression.ts';
+import type * as plans from '../../plan/plan.ts';
+import { columnsOf } from '../../plan/tree.ts';
+import { isPortable } from '../columns.ts';
+import type { Context, Detached, Operator } from '../operator.ts';
+import { toleratingTest } from '../provisional-errors.ts';
+import { Router } from '../router.ts';
+
+/** Applies its tests one after another, in the order that the router finds best. Weights pass through. */
+export class Filter implements Operator {
+  readonly #plan: plans.Filter;
+  readonly #context: Context;
+  readonly #router: Router<Predicate>;
+  /** The tests that can throw, or must not run on more rows than they have to. */
+  readonly #last: Predicate | undefined;
+
+  constructor(plan: plans.Filter, context: Context) {
+    const layout = columnsOf(plan.input);
+    const delicate = plan.tests.filter((test) => canThrow(test) || isVolatile(test));
+    const free = plan.tests.filter((test) => !delicate.includes(test));
+    this.#plan = plan;
+    this.#context = context;
+    this.#router = new Router(
+      free.map((test) => compilePredicate(test, layout, context.environment)),
+      context,
+    );
+    this.#last = delicate.length === 0 ? undefined : compileConjunction(delicate, layout, context);
+  }
+
+  push(input: Batch): Batch | undefined {
+    let batch = input;
+    for (const step of this.#router.order(input.length, (test, rows) => test(input.take(rows)).length)) {
+      const start = this.#context.now();
+      const rows = step.action(batch);
+      step.record(batch.length, rows.length, this.#context.now() - start);
+      if (rows.length === 0) return undefined;
+      if (rows.length < batch.length) batch = batch.take(rows);
+    }
+    return this.#last === undefined ? batch : batch.take(this.#last(batch));
+  }
+
+  detach(): Detached | undefined {
+    return isPortable(this.#plan) ? {} : undefined;
+  }
+}
+
+/** One loop for several tests, in which a row's error counts only if no other test rejects the row. */
+export function compileConjunction(
+  tests: readonly Expr[],
+  layout: Layout,
+  { environment, errors }: Context,
+): Predicate {
+  const steady = tests.filter((test) => !isVolatile(test));
+  const throwing = steady.filter(canThrow);
+  const screens = throwing.length > 1 ? throwing.map(lenient) : [];
+  const ordered = [...steady.filter((test) => !canThrow(test)), ...screens, ...throwing, ...tests.filter(isVolatile)];
+  // AND would go on past a NULL.
+  const strict = ordered.map((test): Expr =>
+    ordered.length > 1 ? { kind: 'coalesce', type: 'boolean', args: [test, FALSE] } : test,
+  );
+  return toleratingTest(errors, compilePredicate(and(strict), layout, environment));
+}

@@ -1,0 +1,135 @@
+import { Batch } from '../../data/batch.ts';
+import { EddylineError, SqlState } from '../../data/errors.ts';
+import { workingTablesOf } from '../../plan/context.ts';
+import type * as plans from '../../plan/plan.ts';
+import { columnsOf, inputsOf } from '../../plan/tree.ts';
+import { Bag } from '../../storage/bag.ts';
+import { ZSet } from '../../storage/z-set.ts';
+import { typesOf } from '../columns.ts';
+import type { Dataflow, Node } from '../dataflow.ts';
+import type { Context, Operator, Output, Task } from '../operator.ts';
+import { evaluate, type Nested } from './reevaluate.ts';
+
+/**
+ * Semi-naive recursion: each round runs the step on the rows that the last round found.
+ *
+ * Nearly every step treats those rows one by one. One dataflow then serves all rounds, its joins' other sides are
+ * stored once, and rows flow while the inputs still arrive. Any other step is run afresh each round, on whole inputs.
+ */
+export class Recursive implements Operator {
+  readonly #plan: plans.Recursive;
+  readonly #nested: Nested;
+  readonly #context: Context;
+  readonly #seen: ZSet | undefined;
+  readonly #standing: Dataflow | undefined;
+  /** The other inputs, by id, when there is no standing dataflow. */
+  readonly #invariants = new Map<number, Bag>();
+  /** The rows found and not yet given to the step. */
+  #frontier: Bag;
+  #rows = 0;
+  /** Rows for the standing dataflow's other inputs, which must wait while a task of ours is running it. */
+  readonly #inbox: { readonly leaf: Node; readonly batch: Batch }[] = [];
+  #running = false;
+
+  constructor(plan: plans.Recursive, nested: Nested, context: Context) {
+    this.#plan = plan;
+    this.#nested = nested;
+    this.#context = context;
+    this.#seen = plan.distinct ? new ZSet(typesOf(plan.columns), context.memory) : undefined;
+    this.#frontier = this.#bagFor(plan);
+    if (isLinear(plan.step, plan.ids[0])) this.#standing = nested({ root: plan.step, shared: new Map() });
+    else
+      for (let port = 1; port < plan.inputs.length; port++)
+        this.#invariants.set(plan.ids[port], this.#bagFor(plan.inputs[port]));
+  }
+
+  push(batch: Batch, port: number): Output {
+    if (port === 0) return this.#start(batch);
+    if (this.#standing === undefined) return void this.#invariants.get(this.#plan.ids[port])?.add(batch);
+    this.#inbox.push({ leaf: this.#leaf(port), batch: Batch.fromData(batch.toData()) });
+    return this.#iterate();
+  }
+
+  end(port: number): Output {
+    if (port === 0 || this.#standing === undefined) return undefined;
+    this.#standing.cover(this.#leaf(port));
+    return this.#iterate();
+  }
+
+  flush(): Task {
+    return this.#iterate();
+  }
+
+  *#start(batch: Batch): Task {
+    yield this.#found(batch);
+    if (this.#standing !== undefined) yield* this.#iterate();
+  }
+
+  *#iterate(): Task {
+    if (this.#running) return;
+    this.#running = true;
+    const { maxRecursionDepth } = this.#context;
+    for (let depth = 0; depth === 0 || this.#frontier.size > 0 || this.#inbox.length > 0; depth++) {
+      if (depth > maxRecursionDepth) throw this.#runaway(`${maxRecursionDepth} rounds`, 'max_recursion_depth');
+      const working = this.#frontier;
+      this.#frontier = this.#bagFor(this.#plan);
+      for (const batch of this.#round(working)) yield batch && this.#found(batch);
+      working.release();
+    }
+    this.#running = false;
+  }
+
+  *#round(working: Bag): Task {
+    const standing = this.#standing;
+    if (standing === undefined) {
+      if (working.size === 0) return;
+      const memory = this.#context.memory.child();
+      const dataflow = this.#nested({ root: this.#plan.step, shared: new Map() }, memory);
+      yield* evaluate(dataflow, new Map([...this.#invariants, [this.#plan.ids[0], working]]));
+      return memory.release();
+    }
+    for (const { leaf, batch } of this.#inbox.splice(0)) standing.admit(leaf, batch);
+    yield* standing.run();
+    for (const batch of working.batches()) {
+      standing.admit(this.#leaf(0), batch);
+      yield* standing.run();
+    }
+  }
+
+  /** Notes rows for the next round, and gives those that belong in the result. */
+  #found(batch: Batch): Batch {
+    const fresh = this.#seen?.addDistinct(batch) ?? batch;
+    const { maxRecursionRows } = this.#context;
+    if ((this.#rows += fresh.length) > maxRecursionRows)
+      throw this.#runaway(`${maxRecursionRows} rows`, 'max_recursion_rows');
+    this.#frontier.add(fresh);
+    return fresh;
+  }
+
+  #leaf(port: number): Node {
+    return this.#standing?.nodes.find(({ plan }) => plan.kind === 'input' && plan.id === this.#plan.ids[port]) as Node;
+  }
+
+  #bagFor(plan: plans.Plan): Bag {
+    return new Bag(typesOf(columnsOf(plan)), 'append', this.#context.memory);
+  }
+
+  #runaway(limit: string, setting: string): EddylineError {
+    return new EddylineError(
+      SqlState.limitExceeded,
+      `recursive query "${this.#plan.name}" has not ended after ${limit}`,
+      {
+        hint: `Check its stopping condition; for data with cycles, use UNION instead of UNION ALL. SET ${setting} raises the limit.`,
+      },
+    );
+  }
+}
+
+/** Whether the step's result for many working rows is just its results for each. */
+function isLinear(plan: plans.Plan, id: number): boolean {
+  if (plan.kind === 'input') return true;
+  const reading = inputsOf(plan).filter((input) => workingTablesOf(input).includes(id));
+  if (reading.length !== 1 || !isLinear(reading[0], id)) return false;
+  if (plan.kind === 'join') return plan.type !== 'full' && reading[0] === plan.left;
+  return plan.kind === 'filter' || plan.kind === 'project' || plan.kind === 'expand' || plan.kind === 'eddy';
+}

@@ -1,0 +1,148 @@
+/**
+ * A fragment is the work that can be done on one split of a file without the rest of the query: scan, filter,
+ * project, probe SteMs that have ended, and condense. It is plain data, and the same code runs it on every thread.
+ */
+import type { Batch, BatchData } from '../../data/batch.ts';
+import { EddylineError, type ErrorData } from '../../data/errors.ts';
+import type { FileAccess } from '../../host/host.ts';
+import type { Plan } from '../../plan/plan.ts';
+import { inputsOf } from '../../plan/tree.ts';
+import type { Memory } from '../../storage/pool.ts';
+import { readSplit, type Receipt, type Split } from '../../sources/splits.ts';
+import { createOperator } from '../build.ts';
+import { Dataflow, Node } from '../dataflow.ts';
+import { seeded, taskOf, type Context, type Detached, type Operator, type Output, type Tuning } from '../operator.ts';
+
+export interface Fragment {
+  readonly scan: Plan;
+  /** Only the last may be partial. */
+  readonly steps: readonly FragmentStep[];
+  readonly tuning: Tuning;
+  readonly timeZone: string;
+}
+
+export interface FragmentStep extends Detached {
+  readonly plan: Plan;
+  readonly port: number;
+}
+
+export interface SplitResult {
+  readonly receipt: Receipt;
+  readonly batches: readonly BatchData[];
+  /** How many rows each step gave, other than a partial one. */
+  readonly rows: readonly number[];
+  /** Like the batches, it counts only if the receipt is accepted. */
+  readonly error?: ErrorData;
+  /** The split was given up, since its rows multiplied too much to be held or waited for. */
+  readonly exploded: boolean;
+}
+
+/** What one split may give, and how many steps its tasks may take. Each is a few tenths of a second's work. */
+const MAX_OUTPUT_ROWS = 4e6;
+const MAX_STEPS = 20_000;
+
+/** The longest run of operators above a node that can work on its rows elsewhere, and the nodes that they stand for. */
+export function detachSteps(leaf: Node, mayMultiply: boolean): { steps: FragmentStep[]; nodes: Node[] } {
+  const [steps, nodes]: [FragmentStep[], Node[]] = [[], []];
+  for (let below = leaf; below.outputs.length === 1 && !steps.at(-1)?.partial;) {
+    const [{ node, port }] = below.outputs;
+    const detached = node.plan.kind === 'shared' ? undefined : node.operator?.detach?.(port);
+    if (detached === undefined || (detached.multiplies && !mayMultiply)) break;
+    steps.push({ plan: node.plan, ...detached, port });
+    nodes.push((below = node));
+  }
+  return { steps, nodes };
+}
+
+class FragmentRunner {
+  readonly #files: FileAccess;
+  readonly #context: Context;
+  readonly #dataflow: Dataflow;
+  /** The partial step. It starts empty for each split, so that a split's result stands or falls alone. */
+  readonly #condenser: FragmentStep | undefined;
+  readonly #multiplies: boolean;
+
+  constructor({ scan, steps, tuning, timeZone }: Fragment, files: FileAccess, memory: Memory, now: () => number) {
+    this.#files = files;
+    this.#context = { ...tuning, environment: { timeZone }, memory, random: seeded(tuning.seed), now };
+    this.#condenser = steps.find((step) => step.partial);
+    this.#multiplies = steps.some((step) => step.multiplies);
+    const nodes = [new Node(scan)];
+    for (const step of steps.filter((each) => !each.partial)) {
+      const node = new Node(step.plan, this.#operator(step, memory));
+      nodes[nodes.length - 1].feeds(node, step.port);
+      nodes.push(node);
+    }
+    this.#dataflow = new Dataflow(nodes, this.#context);
+  }
+
+  /** After a result with an error, or one that exploded, the runner is in no state to be used again. */
+  run(split: Split): SplitResult {
+    const { nodes } = this.#dataflow;
+    const memory = this.#context.memory.child();
+    const condenser = this.#condenser && this.#operator(this.#condenser, memory);
+    const batches: BatchData[] = [];
+    let [rows, steps, error]: [number, number, ErrorData?] = [0, 0];
+    const exploded = (): boolean => this.#multiplies && (rows > MAX_OUTPUT_ROWS || steps > MAX_STEPS);
+    const keep = (output: Output): void => {
+      for (const batch of taskOf(output)) {
+        if (batch === undefined || batch.length === 0) continue;
+        batches.push(batch.toData());
+        rows += batch.length;
+      }
+    };
+    const guarded = (work: () => void): void => {
+      try {
+        if (error === undefined && !exploded()) work();
+      } catch (thrown) {
+        error = EddylineError.from(thrown).toData();
+      }
+    };
+    const consume = (input: Batch): void => {
+      for (const chunk of input.chunks(this.#context.batchRows)) {
+        this.#dataflow.admit(nodes[0], chunk);
+        for (const batch of this.#dataflow.run()) {
+          if (batch !== undefined) keep(condenser === undefined ? batch : condenser.push(batch, 0));
+          steps++;
+          if (exploded()) return;
+        }
+      }
+    };
+    for (const node of nodes) node.rows = 0;
+    const receipt = readSplit(split, this.#files, (batch) => guarded(() => consume(batch)));
+    guarded(() => keep(condenser?.flush?.(true)));
+    memory.release();
+    return {
+      receipt,
+      batches: exploded() ? [] : batches,
+      rows: nodes.map((node) => node.rows),
+      error,
+      exploded: exploded(),
+    };
+  }
+
+  #operator({ plan, port, state }: FragmentStep, memory: Memory): Operator {
+    const operator = createOperator(
+      plan,
+      inputsOf(plan).map(() => 'append'),
+      { ...this.#context, memory },
+    ) as Operator;
+    operator.attach?.(port, state);
+    return operator;
+  }
+}
+
+/** Runs splits of one fragment, making a new runner whenever the last has failed. */
+export function fragmentService(
+  fragment: Fragment,
+  files: FileAccess,
+  memory: Memory,
+  now: () => number,
+): (split: Split) => SplitResult {
+  let runner: FragmentRunner | undefined;
+  return (split) => {
+    const result = (runner ??= new FragmentRunner(fragment, files, memory, now)).run(split);
+    if (result.error !== undefined || result.exploded) runner = undefined;
+    return result;
+  };
+}

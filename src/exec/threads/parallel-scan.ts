@@ -1,0 +1,134 @@
+/**
+ * Reads a large local file on every thread. Whoever is free takes the next split, the main thread included, and the
+ * results are admitted in file order. So whatever the query has seen is always a prefix of the file.
+ */
+import { Batch } from '../../data/batch.ts';
+import { EddylineError } from '../../data/errors.ts';
+import type { Host } from '../../host/host.ts';
+import type { Split, SplitScan } from '../../sources/splits.ts';
+import type { Dataflow, Node } from '../dataflow.ts';
+import type { Admission } from '../feed.ts';
+import { taskOf, type Context, type Output, type Task } from '../operator.ts';
+import { detachSteps, fragmentService, type SplitResult } from './fragment.ts';
+import type { Job, ThreadPool } from './thread-pool.ts';
+
+/** How many rows may wait for an earlier split before no more splits are begun. */
+const MAX_WAITING_ROWS = 500_000;
+
+export interface ParallelOptions {
+  readonly dataflow: Dataflow;
+  readonly context: Context;
+  readonly host: Host;
+  readonly threads: ThreadPool;
+}
+
+/** A fragment, ready to run here or on workers. */
+interface Pipeline {
+  readonly run: (split: Split) => SplitResult;
+  readonly job: Job;
+  /** Admits a result where the fragment's work ends. */
+  readonly admit: (result: SplitResult) => void;
+}
+
+/** With several leaves, which are mentions of one table, `fanOut` gets the scanned rows and the fragment has no steps. */
+export async function* parallelScan(
+  scan: SplitScan,
+  leaves: readonly Node[],
+  fanOut: (batch: Batch) => void,
+  options: ParallelOptions,
+): AsyncGenerator<Admission> {
+  const { host, threads } = options;
+  const pipelines = [pipelineFor(leaves, fanOut, true, options)];
+  const finished = new Map<number, { readonly result: SplitResult; readonly by: Pipeline }>();
+  const running = new Map<number, Promise<void>>();
+  let [begun, waitingRows] = [0, 0];
+  const finish = (result: SplitResult, by: Pipeline): void => {
+    finished.set(result.receipt.index, { result, by });
+    waitingRows += rowsIn(result);
+  };
+  const mayBegin = (): boolean => begun < scan.count && waitingRows < MAX_WAITING_ROWS;
+  const keepWorkersBusy = (by: Pipeline): void => {
+    // The first split runs here, alone. It builds the indexes that its joins probe, which the workers then share.
+    while (begun > 0 && mayBegin()) {
+      const index = begun;
+      const result = by.job.offer(() => scan.split(begun++));
+      if (result === undefined) return;
+      const done = result.then((each) => {
+        running.delete(index);
+        finish(each, by);
+      });
+      // A failure is thrown when its split's turn comes.
+      done.catch(() => {});
+      running.set(index, done);
+    }
+  };
+
+  threads.prepare(scan.count);
+  try {
+    for (let next = 0; next < scan.count;) {
+      const current = pipelines[pipelines.length - 1];
+      keepWorkersBusy(current);
+      const entry = finished.get(next);
+      if (entry === undefined) {
+        if (begun === next || mayBegin()) finish(current.run(scan.split(begun++)), current);
+        else await running.get(next);
+        await host.clock.breathe();
+        continue;
+      }
+      const { result, by } = entry;
+      finished.delete(next);
+      waitingRows -= rowsIn(result);
+      if (result.exploded && pipelines.length === 1) pipelines.push(pipelineFor(leaves, fanOut, false, options));
+      const again = result.exploded ? scan.split(next) : scan.accept(result.receipt);
+      if (again !== undefined) {
+        const latest = pipelines[pipelines.length - 1];
+        finish(latest.run(again), latest);
+        continue;
+      }
+      if (result.error !== undefined) throw new EddylineError(result.error.code, result.error.message, result.error);
+      next++;
+      yield { records: result.receipt.rows, apply: () => by.admit(result) };
+    }
+  } finally {
+    await Promise.all(pipelines.map(({ job }) => job.close()));
+  }
+}
+
+function rowsIn({ batches }: SplitResult): number {
+  return batches.reduce((sum, batch) => sum + batch.length, 0);
+}
+
+function pipelineFor(
+  leaves: readonly Node[],
+  fanOut: (batch: Batch) => void,
+  mayMultiply: boolean,
+  { dataflow, context, host, threads }: ParallelOptions,
+): Pipeline {
+  const { steps, nodes } = leaves.length === 1 ? detachSteps(leaves[0], mayMultiply) : { steps: [], nodes: [] };
+  const { routing, seed, batchRows, maxRecursionDepth, maxRecursionRows, environment, memory, now } = context;
+  const fragment = {
+    scan: leaves[0].plan,
+    steps,
+    tuning: { routing, seed, batchRows, maxRecursionDepth, maxRecursionRows },
+    timeZone: environment.timeZone,
+  };
+  const last = nodes.at(-1);
+  const partial = steps.at(-1)?.partial ?? false;
+  const admit = ({ batches, rows }: SplitResult): void => {
+    const inputs = batches.map((data) => Batch.fromData(data));
+    if (last === undefined) return inputs.forEach(fanOut);
+    for (const [i, node] of [leaves[0], ...nodes.slice(0, -1)].entries()) node.rows += rows[i];
+    const operator = last.operator;
+    dataflow.admit(
+      last,
+      partial
+        ? absorbing(inputs, (batch) => (operator?.absorb ? operator.absorb(batch) : operator?.push(batch, 0)))
+        : inputs.values(),
+    );
+  };
+  return { run: fragmentService(fragment, host, memory.child(), now), job: threads.open(fragment), admit };
+}
+
+function* absorbing(partials: readonly Batch[], absorb: (partial: Batch) => Output): Task {
+  for (const partial of partials) yield* taskOf(absorb(partial));
+}
