@@ -1,4 +1,5 @@
 /** Conversions between types, and the checks that type modifiers such as `numeric(5, 2)` add to them. */
+import { EddylineError, SqlState } from '../../data/errors.ts';
 import { dateOf, modulo, timeOf, timestampAt } from '../../data/calendar.ts';
 import { abs, compareExact, digitsAt, exact, parseExact, round, toDouble, type Exact } from '../../data/exact.ts';
 import { interval } from '../../data/interval.ts';
