@@ -54,7 +54,7 @@ const program = new Command('npm run bench --')
   )
   .option('--query-dir <folder>', 'holds q01.sql to q22.sql', inRepository('../shared/corpora/tpch/queries'))
   .option('--data-dir <folder>', 'keeps the generated files', inRepository('bench/data'))
-  .option('--cli <script>', 'the build of Eddyline to race', inRepository('dist/cli.js'))
+  .option('--cli <script>', 'the build of Eddyline to race', inRepository('dist/cli.cjs'))
   .parse();
 
 const options = program.opts<Options>();

@@ -1,10 +1,10 @@
 /** The package's public names, other than `connect`, which each platform supplies. */
 export { COVERED } from '../catalog/source.ts';
 export type { Coverage, Relation, ScanRequest, Source, SourceContext, Transfer } from '../catalog/source.ts';
-export { Batch } from '../data/batch.ts';
+export type { Batch } from '../data/batch.ts';
 export { EddylineError } from '../data/errors.ts';
 export type { Field, Type } from '../data/types.ts';
 export type { Column, Database, QueryOptions, Refinement, RefineOptions, Result, Snapshot } from './database.ts';
-export type { Row } from './js-values.ts';
+export { batchOf, type Row } from './js-values.ts';
 export type { SourceProgress } from './results.ts';
 export type { FunctionDefinition } from './user-function.ts';

@@ -1,11 +1,11 @@
 /** SQL values to and from JavaScript's. */
-import type { Batch } from '../data/batch.ts';
+import { Batch } from '../data/batch.ts';
 import { formatExact, POWERS_OF_TEN, toDouble, type Exact } from '../data/exact.ts';
 import { jsonElements, jsonKind, jsonMembers } from '../data/json-text.ts';
 import { formatValue, parseValue } from '../data/text-form.ts';
 import { elementType, isArrayType, type Field, type ScalarType, type Type } from '../data/types.ts';
 import type { Value } from '../data/value.ts';
-import { valuesOf, type Vector } from '../data/vector.ts';
+import { valuesOf, vectorOf, type Vector } from '../data/vector.ts';
 import { constant, type Constant } from '../expr/expression.ts';
 import { kindOf, kindsOf, textOf, typeOfKinds } from '../sources/row-values.ts';
 
@@ -91,6 +91,19 @@ export function fromJs(type: Type, given: unknown, timeZone: string): Value {
   if (isArrayType(type) && Array.isArray(given)) return given.map((item) => fromJs(elementType(type), item, timeZone));
   if (type === 'json' && typeof given === 'string') return JSON.stringify(given);
   return parseValue(type, typeof given === 'string' ? given.toWellFormed() : textOf(given), timeZone);
+}
+
+/** For a custom Source: row objects as a batch of the given columns. Times without an offset are in UTC. */
+export function batchOf(columns: readonly Field[], rows: readonly Row[]): Batch {
+  return Batch.of(
+    rows.length,
+    columns.map(({ name, type }) =>
+      vectorOf(
+        type,
+        rows.map((row) => fromJs(type, row[name], 'UTC')),
+      ),
+    ),
+  );
 }
 
 /** A string takes its type from where it is used, as a literal does. A finite fraction is the decimal that it prints as. */

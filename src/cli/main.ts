@@ -1,12 +1,11 @@
-#!/usr/bin/env node
 /** The `eddyline` command. Whatever a piped query does not need is loaded on first use, since start-up time counts. */
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { millisecondsOf } from '../api/quantities.ts';
 import type { Session } from '../api/session.ts';
 import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
+import { openSession } from '../node/session.ts';
 import { stdin } from '../node/streams.ts';
-import { loadParser } from '../sql/parse.ts';
 import { ExitStatus, UsageError } from './exit.ts';
 import { HELP, parseOptions, type Options } from './options.ts';
 import { stderr, stdout } from './output.ts';
@@ -19,8 +18,8 @@ async function main(args: readonly string[]): Promise<ExitStatus> {
     return ExitStatus.final;
   }
   const interactive = options.sql === undefined && options.file === undefined && process.stdin.isTTY;
-  // The parser compiles in the background while the engine's modules load.
-  const [, session, sql] = await Promise.all([loadParser(), open(options), interactive ? undefined : readSql(options)]);
+  const session = open(options);
+  const sql = interactive ? undefined : await readSql(options);
   try {
     if (sql !== undefined) return await run(session, sql, options);
     const { repl } = await import('./terminal/repl.ts');
@@ -35,8 +34,7 @@ function version(): string {
   return (createRequire(import.meta.url)('eddyline/package.json') as { version: string }).version;
 }
 
-async function open(options: Options): Promise<Session> {
-  const { openSession } = await import('../node/session.ts');
+function open(options: Options): Session {
   try {
     if (options.timeout !== undefined) millisecondsOf(options.timeout, 'timeout');
     return openSession(options.session);
@@ -68,4 +66,6 @@ async function fail(error: unknown): Promise<ExitStatus> {
 }
 
 // Every write has been awaited. What may still be open, such as an idle connection, is no reason to stay.
-process.exit(await main(process.argv.slice(2)).catch(fail));
+void main(process.argv.slice(2))
+  .catch(fail)
+  .then((status) => process.exit(status));

@@ -49,7 +49,7 @@ export function textVector(bytes: Uint8Array, starts: Int32Array, ends: Int32Arr
   return { layout: 'text', nulls, bytes, starts, ends };
 }
 
-export function objectVector(values: readonly Value[]): ObjectVector {
+function objectVector(values: readonly Value[]): ObjectVector {
   return { layout: 'object', nulls: nullsOf(values), values };
 }
 

@@ -21,7 +21,7 @@ export function keyOf({ name, args, variadic }: Overload): string {
   return `${name}(${args.join()}${variadic ? '...' : ''})`;
 }
 
-export class Overloads<F extends Overload> {
+class Overloads<F extends Overload> {
   readonly #byName = new Map<string, F[]>();
 
   constructor(definitions: readonly F[]) {

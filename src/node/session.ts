@@ -8,5 +8,5 @@ export interface ConnectOptions extends SessionOptions {
 
 export function openSession(options: ConnectOptions): Session {
   // The build puts every bundle in one folder.
-  return new Session(nodeHost(new URL('worker.js', import.meta.url), options), options);
+  return new Session(nodeHost(new URL('worker.cjs', import.meta.url), options), options);
 }

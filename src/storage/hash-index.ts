@@ -5,7 +5,7 @@
  * (hash, find a slot with that hash, compare each column), so that cache misses overlap and no loop sees two types.
  */
 import { newBytes, newInts } from '../data/scratch.ts';
-import { rowRange, type Vector } from '../data/vector.ts';
+import type { Vector } from '../data/vector.ts';
 import { compareColumn, type StoredColumn } from './column.ts';
 import { hashKeys } from './hash.ts';
 import { grow, INT_MASK, INT_SHIFT, intAt, setInt, type Ints } from './paged.ts';
@@ -75,9 +75,7 @@ export class HashIndex {
     const { hashes, perfect } = hashKeys(keys, length);
     if (admission !== undefined) data.perfect &&= perfect;
     const [found, slots] = [newInts(length), newInts(length)];
-    for (let i = 0; i < length; i++) slots[i] = hashes[i] >>> (32 - data.bits);
-
-    let pending = rowRange(0, length);
+    let pending = firstTry(data, hashes, slots, found, perfect && data.perfect, admission !== undefined);
     while (pending.length > 0) {
       const claimed = admission && newInts(pending.length);
       const before = data.keys;
@@ -100,6 +98,35 @@ export class HashIndex {
     }
     return found;
   }
+}
+
+/**
+ * Looks in each row's home slot, and returns the rows that this does not settle. The loop has no branch that depends
+ * on what it reads, so that its cache misses overlap and the next stage finds its slots in cache.
+ */
+function firstTry(
+  { slots: pages, bits }: HashIndexData,
+  hashes: Int32Array,
+  slots: Int32Array,
+  found: Int32Array,
+  trusted: boolean,
+  inserting: boolean,
+): Int32Array {
+  const pending = newInts(hashes.length);
+  const [hitSettles, missSettles] = [Number(trusted), Number(!inserting)];
+  let count = 0;
+  for (let i = 0; i < hashes.length; i++) {
+    const slot = hashes[i] >>> (32 - bits);
+    const page = pages[slot >>> (INT_SHIFT - 1)];
+    const at = (slot << 1) & INT_MASK;
+    const row = page[at + 1];
+    const empty = row >>> 31;
+    slots[i] = slot;
+    found[i] = row;
+    pending[count] = i;
+    count += 1 ^ ((empty & missSettles) | (~empty & hitSettles & +(page[at] === hashes[i])));
+  }
+  return pending.subarray(0, count);
 }
 
 /**

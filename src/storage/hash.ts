@@ -13,53 +13,74 @@ const halves = new Int32Array(double.buffer);
 
 export interface Hashes {
   readonly hashes: Int32Array;
-  /** The keys are single 32-bit integers, so two with one hash are equal. */
+  /** Every key was small, and two small keys with one hash are equal. */
   readonly perfect: boolean;
 }
 
+/**
+ * The columns share out the hash's 32 bits. A value that fits its share (a small whole number, a short text) stands
+ * for itself, as a digit does in a number; any other is scrambled. So most keys of few groups need no comparing.
+ */
 export function hashKeys(keys: readonly Vector[], length: number): Hashes {
   const hashes = newInts(length).fill(0);
-  let perfect = keys.length === 1;
+  const bits = keys.length === 1 ? 32 : Math.floor(31 / keys.length);
+  const radix = (2 ** bits + 1) | 0;
+  let perfect = bits > 0;
   for (const vector of keys) {
-    // A NULL holds 0 or nothing, and this tells it from those.
-    if (vector.nulls !== null && mixNulls(vector.nulls, hashes)) perfect = false;
-    if (vector.layout === 'number') perfect = mixNumbers(vector, hashes) && perfect;
+    if (vector.layout === 'number') perfect = addNumbers(vector, hashes, radix, bits) && perfect;
+    else if (vector.layout === 'text') perfect = addText(vector, hashes, radix, bits) && perfect;
     else {
       perfect = false;
-      if (vector.layout === 'text') mixText(vector, hashes);
-      else for (let i = 0; i < length; i++) hashes[i] = mix(hashes[i], codeOf(vector.values[i]));
+      for (let i = 0; i < length; i++) hashes[i] = withDigit(hashes[i], radix, digitOf(codeOf(vector.values[i]), bits));
     }
+    // A NULL holds 0 or nothing, and this tells it from those.
+    if (vector.nulls !== null && addNulls(vector.nulls, hashes)) perfect = false;
   }
   return { hashes, perfect };
+}
+
+/** The hash is kept multiplied by GOLDEN throughout, which saves a pass at the end. */
+function withDigit(hash: number, radix: number, digit: number): number {
+  return (Math.imul(hash, radix) + Math.imul(digit, GOLDEN)) | 0;
+}
+
+function digitOf(code: number, bits: number): number {
+  return bits === 32 || code >>> bits === 0 ? code : scramble(code);
+}
+
+function scramble(code: number): number {
+  const spread = Math.imul(code ^ (code >>> 16), 0x85ebca6b);
+  return spread ^ (spread >>> 13);
 }
 
 function mix(hash: number, code: number): number {
   return Math.imul(((hash << 13) | (hash >>> 19)) ^ code, GOLDEN);
 }
 
-function mixNulls(nulls: Uint8Array, hashes: Int32Array): boolean {
+function addNulls(nulls: Uint8Array, hashes: Int32Array): boolean {
   let any = 0;
   for (let i = 0; i < nulls.length; i++) {
     any |= nulls[i];
-    hashes[i] ^= -nulls[i] & NULL_CODE;
+    hashes[i] += -nulls[i] & NULL_CODE;
   }
   return any !== 0;
 }
 
-/** An exact number is hashed as its nearest double. Returns whether all were 32-bit integers. */
-function mixNumbers({ values, scale }: NumberVector, hashes: Int32Array): boolean {
+/** An exact number is hashed as its nearest double. */
+function addNumbers({ values, scale }: NumberVector, hashes: Int32Array, radix: number, bits: number): boolean {
   const unit = POWERS_OF_TEN[scale];
-  let small = scale === 0;
+  let large = scale;
   for (let i = 0; i < values.length; i++) {
     const value = scale === 0 ? values[i] : values[i] / unit;
     let code = value | 0;
     if (code !== value) {
-      small = false;
+      large = 1;
       code = bitsOf(value);
     }
-    hashes[i] = mix(hashes[i], code);
+    if (bits < 32) large |= code >>> bits;
+    hashes[i] = withDigit(hashes[i], radix, digitOf(code, bits));
   }
-  return small;
+  return large === 0;
 }
 
 function bitsOf(value: number): number {
@@ -68,17 +89,26 @@ function bitsOf(value: number): number {
   return mix(Math.imul(halves[0], GOLDEN), halves[1]);
 }
 
-function mixText({ bytes, starts, ends }: TextVector, hashes: Int32Array): void {
+function addText({ bytes, starts, ends }: TextVector, hashes: Int32Array, radix: number, bits: number): boolean {
+  // A text's digit is a 1 followed by its bytes.
+  const longest = (bits - 1) >> 3;
+  let small = true;
   for (let i = 0; i < starts.length; i++) {
     const end = ends[i];
-    let hash = hashes[i];
     let at = starts[i];
+    const fits = end - at <= longest;
+    let code = 0;
     for (; at + 4 <= end; at += 4)
-      hash = mix(hash, bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24));
-    let tail = 1;
-    for (; at < end; at++) tail = (tail << 8) | bytes[at];
-    hashes[i] = mix(hash, tail);
+      code = mix(code, bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24));
+    let digit = 1;
+    for (; at < end; at++) digit = (digit << 8) | bytes[at];
+    if (!fits) {
+      small = false;
+      digit = scramble(mix(code, digit));
+    }
+    hashes[i] = withDigit(hashes[i], radix, digit);
   }
+  return small;
 }
 
 function codeOf(value: Value): number {

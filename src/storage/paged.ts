@@ -9,8 +9,8 @@ export const DOUBLE_SHIFT = 13;
 export const DOUBLE_MASK = (1 << DOUBLE_SHIFT) - 1;
 export const INT_SHIFT = 14;
 export const INT_MASK = (1 << INT_SHIFT) - 1;
-export const BYTE_SHIFT = 16;
-export const BYTE_MASK = (1 << BYTE_SHIFT) - 1;
+const BYTE_SHIFT = 16;
+const BYTE_MASK = (1 << BYTE_SHIFT) - 1;
 
 export type Doubles = Float64Array[];
 export type Ints = Int32Array[];

@@ -9,7 +9,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { afterAll, describe, expect, test } from 'vitest';
 import { startServer } from '../rig/server.ts';
 
-const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+const CLI = fileURLToPath(new URL('../../dist/cli.cjs', import.meta.url));
 /** Makes the command take its pipes for a terminal. */
 const AS_TERMINAL = ['--import', new URL('as-terminal.js', import.meta.url).href];
 

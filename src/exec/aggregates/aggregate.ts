@@ -72,9 +72,11 @@ export class Aggregate implements Operator {
         this.#retracted -= Math.min(weight, 0);
       }
     }
+    const tally =
+      batch.weights === null && 16 * this.#groups.size <= batch.length ? tallyOf(groups, this.#groups.size) : undefined;
     for (const { accumulator, args, filter } of this.#calls) {
       const rows = filter?.(batch);
-      if (rows === undefined) accumulator.add(groups, batch.pick(args));
+      if (rows === undefined) accumulator.add(groups, batch.pick(args), tally);
       else accumulator.add(gatherInts(groups, rows), batch.take(rows).pick(args));
     }
     return stale;
@@ -168,10 +170,16 @@ export class Aggregate implements Operator {
   }
 
   detach(): Detached | undefined {
-    return this.#sizes === undefined && this.#calls.every(({ accumulator }) => accumulator.merge)
+    return this.#sizes === undefined && this.#calls.every(({ accumulator }) => 'merge' in accumulator)
       ? { partial: true }
       : undefined;
   }
+}
+
+function tallyOf(groups: Int32Array, count: number): Int32Array {
+  const tally = newInts(count).fill(0);
+  for (let i = 0; i < groups.length; i++) tally[groups[i]]++;
+  return tally;
 }
 
 function accumulatorFor(call: plans.AggregateCall, retracting: boolean, { environment, memory }: Context): Accumulator {

@@ -17,10 +17,11 @@ export class Count implements Accumulator {
     grow('doubles', this.counts, start, end, this.#memory, 0);
   }
 
-  add(groups: Int32Array, args: Batch): void {
+  add(groups: Int32Array, args: Batch, tally?: Int32Array): void {
     const { counts } = this;
     const { weights } = args;
     const nulls = args.width === 0 ? null : args.column(0).nulls;
+    if (tally !== undefined && nulls === null) return tally.forEach((rows, group) => addDouble(counts, group, rows));
     for (let i = 0; i < groups.length; i++) {
       if (nulls === null || nulls[i] === 0) addDouble(counts, groups[i], weights === null ? 1 : weights[i]);
     }

@@ -1,8 +1,8 @@
-import type { Batch, Weights } from '../../data/batch.ts';
+import { Batch, type Weights } from '../../data/batch.ts';
 import { add, fromScaled, MAX_SAFE, multiply, POWERS_OF_TEN, type Exact } from '../../data/exact.ts';
 import { newBytes, newDoubles } from '../../data/scratch.ts';
 import type { Type } from '../../data/types.ts';
-import { numberVector, valueAt, vectorOf, type NumberVector, type Vector } from '../../data/vector.ts';
+import { numberVector, rowRange, valueAt, vectorOf, type NumberVector, type Vector } from '../../data/vector.ts';
 import {
   addDouble,
   DOUBLE_MASK,
@@ -39,10 +39,17 @@ export class Sum implements Accumulator {
     this.#groups = end;
   }
 
-  add(groups: Int32Array, args: Batch): void {
+  add(groups: Int32Array, args: Batch, tally?: Int32Array): void {
     const vector = args.column(0);
-    if (vector.layout === 'number' && vector.scale > this.#scale) this.#rescale(vector.scale);
     const limit = this.#type === 'double precision' ? Infinity : MAX_SAFE;
+    if (tally !== undefined && vector.layout === 'number' && vector.nulls === null) {
+      const sums = condense(groups, vector.values, tally.length, limit);
+      if (sums !== undefined) {
+        this.add(rowRange(0, tally.length), Batch.of(tally.length, [numberVector(sums, null, vector.scale)]));
+        return tally.forEach((rows, group) => addDouble(this.#cells, 2 * group + 1, rows - 1));
+      }
+    }
+    if (vector.layout === 'number' && vector.scale > this.#scale) this.#rescale(vector.scale);
     for (let i = 0; i < groups.length; i++) {
       if (vector.layout === 'number')
         i = accumulate(this.#cells, groups, vector, args.weights, POWERS_OF_TEN[this.#scale - vector.scale], limit, i);
@@ -106,6 +113,22 @@ export class Sum implements Accumulator {
     this.#carried = carried;
     this.#groups = groups.length;
   }
+}
+
+/**
+ * Each of a few groups' sum over one batch, unless some sum might pass the limit. Neighbouring rows go to different
+ * partial sums: they are often of one group, and each addition would otherwise wait for the one before.
+ */
+function condense(groups: Int32Array, values: Float64Array, count: number, limit: number): Float64Array | undefined {
+  const lanes = newDoubles(4 * count).fill(0);
+  const most = limit / values.length;
+  for (let i = 0; i < values.length; i++) {
+    if (Math.abs(values[i]) > most) return undefined;
+    lanes[(groups[i] << 2) | (i & 3)] += values[i];
+  }
+  for (let group = 0; group < count; group++)
+    lanes[group] = lanes[4 * group] + lanes[4 * group + 1] + lanes[4 * group + 2] + lanes[4 * group + 3];
+  return lanes.subarray(0, count);
 }
 
 /** Adds rows from `start` on, and returns the first that would pass the limit, or the end. */

@@ -64,7 +64,7 @@ export class ThreadPool {
 
   #lose(worker: Worker, error: EddylineError): void {
     this.#workers.delete(worker);
-    for (const { reject } of worker.waiting.splice(0)) reject(error);
+    for (const waiter of worker.waiting.splice(0)) waiter.reject(error);
   }
 
   /** The fragment is sent to each worker with its first split, and so with the indexes that it has by then. */

@@ -56,7 +56,7 @@ function skipWord(at: i32, word: i32): i32 {
   return difference === 0 ? at + 4 : fail(EXPECTED_VALUE, at + (ctz(difference) >> 3));
 }
 
-export function skipString(at: i32): i32 {
+function skipString(at: i32): i32 {
   at++;
   for (;;) {
     const bytes = vectorAt(at);
