@@ -5,7 +5,6 @@
  * is evaluated for every distinct value of what it reads (the domain) at once, as Neumann and Kemper describe in
  * "Unnesting Arbitrary Queries": the domain is pushed down through each operator, and becomes part of its keys.
  */
-import { unsupported } from '../../data/errors.ts';
 import {
   canThrow,
   columnsIn,
@@ -19,8 +18,8 @@ import {
   type Expr,
 } from '../../expr/expression.ts';
 import { AGGREGATES, siteOf } from '../../expr/registry.ts';
-import type { PlanContext } from '../context.ts';
-import type { Aggregate, Filter, Join, Plan, Program } from '../plan.ts';
+import { workingTablesOf, type PlanContext } from '../context.ts';
+import type { Aggregate, Filter, Join, Plan, Program, Recursive } from '../plan.ts';
 import {
   canThrowAt,
   columnIdsOf,
@@ -47,9 +46,11 @@ function decorrelateJoin(plan: Join, context: PlanContext): Plan {
   const { right } = plan;
   const outer = outerColumnsOf(right).filter(({ id }) => columnIdsOf(plan.left).has(id));
   if (outer.length === 0) return plan;
-  // Without the domain, rows that no outer row asks for are computed too. That must not raise errors.
-  const harmless = nodesOf(right).every((node) => node.kind === 'filter' || !canThrowAt(node));
   const ids = idsOf(outer);
+  // Without the domain, rows that no outer row asks for are computed too. That must not raise errors, or never end.
+  const harmless = !nodesOf(right).some((node) =>
+    node.kind === 'recursive' ? reads(node, ids) : node.kind !== 'filter' && canThrowAt(node),
+  );
   const hoisted = harmless ? hoistFilters(right, ids) : undefined;
   if (hoisted !== undefined && !reads(hoisted.plan, ids))
     return { ...plan, right: hoisted.plan, tests: [...plan.tests, ...hoisted.tests] };
@@ -115,6 +116,8 @@ class Unnesting {
   readonly #ids: ReadonlySet<number>;
   readonly #harmless: boolean;
   readonly #context: PlanContext;
+  /** The working tables whose rows now carry the outer values. */
+  readonly #working = new Set<number>();
 
   constructor(left: Plan, outer: readonly Column[], harmless: boolean, context: PlanContext) {
     this.left = left;
@@ -129,7 +132,7 @@ class Unnesting {
   }
 
   push(plan: Plan): Pushed {
-    if (!reads(plan, this.#ids)) {
+    if (!this.#depends(plan)) {
       const domain = this.#domain();
       return { ...domain, plan: join('inner', domain.plan, plan) };
     }
@@ -163,16 +166,19 @@ class Unnesting {
       }
       case 'union': {
         const outer = this.#copies();
-        const columns = [...plan.columns, ...outer];
-        const inputs = plan.inputs
-          .map((input) => this.push(input))
-          .map((input) => project(input.plan, columns, [...plan.columns, ...input.outer]));
-        return { outer, plan: { kind: 'union', columns, inputs } };
+        const inputs = plan.inputs.map((input) => this.#pushAligned(input, plan.columns, outer));
+        return { outer, plan: { kind: 'union', columns: [...plan.columns, ...outer], inputs } };
       }
       case 'join':
         return this.#pushJoin(plan);
+      case 'recursive':
+        return this.#pushRecursive(plan);
+      case 'input': {
+        const outer = this.#copies();
+        return { outer, plan: { ...plan, columns: [...plan.columns, ...outer] } };
+      }
       default:
-        throw unsupported("a recursive query that reads an enclosing query's columns");
+        throw new Error(`a ${plan.kind} node cannot read outer columns`);
     }
   }
 
@@ -198,8 +204,26 @@ class Unnesting {
     return { outer: all.outer, plan: extend(padded, columnsOf(plan), results) };
   }
 
+  #depends(plan: Plan): boolean {
+    return reads(plan, this.#ids) || workingTablesOf(plan).some((id) => this.#working.has(id));
+  }
+
+  /** One of several plans that must give the same columns, with the outer values in `outer`. */
+  #pushAligned(plan: Plan, columns: readonly Column[], outer: readonly Column[]): Plan {
+    const pushed = this.push(plan);
+    return project(pushed.plan, [...columns, ...outer], [...columns, ...pushed.outer]);
+  }
+
+  /** The recursions for all values run as one, round by round. */
+  #pushRecursive(plan: Recursive): Pushed {
+    const outer = this.#copies();
+    this.#working.add(plan.ids[0]);
+    const [start, step] = [plan.inputs[0], plan.step].map((part) => this.#pushAligned(part, plan.columns, outer));
+    return { outer, plan: { ...plan, columns: [...plan.columns, ...outer], inputs: [start], step } };
+  }
+
   #pushJoin(plan: Join): Pushed {
-    const [inLeft, inRight] = [reads(plan.left, this.#ids), reads(plan.right, this.#ids)];
+    const [inLeft, inRight] = [this.#depends(plan.left), this.#depends(plan.right)];
     if (plan.type === 'inner' && !inLeft && inRight)
       return this.#pushJoin({ ...plan, left: plan.right, right: plan.left });
     const left = this.push(plan.left);
@@ -226,7 +250,7 @@ class Unnesting {
 
   /** Where a filter equates every outer column with something of its input's, that can stand in for the domain. */
   #fromEqualities({ input, tests }: Filter): Pushed | undefined {
-    if (!this.#harmless || reads(input, this.#ids)) return undefined;
+    if (!this.#harmless || this.#depends(input)) return undefined;
     const sides = tests.flatMap((test) =>
       test.kind === 'call' && test.name === '=' ? [test.args, test.args.toReversed()] : [],
     );
