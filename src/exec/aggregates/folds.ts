@@ -81,11 +81,12 @@ export class DeferredFolds implements Accumulator {
   /** The arguments, and then the sort keys. */
   readonly #layout: readonly Column[];
   readonly #types: readonly Type[];
-  readonly #memory: Memory;
+  readonly #parent: Memory;
+  #memory: Memory;
   #entries: ZSet;
   /** Each group's newest entry, and each entry's predecessor in its group. */
-  readonly #newest: Ints = [];
-  readonly #previous: Ints = [];
+  #newest: Ints = [];
+  #previous: Ints = [];
 
   constructor(call: AggregateCall, definition: AggregateFunction, site: CallSite, memory: Memory) {
     this.#call = call;
@@ -93,8 +94,9 @@ export class DeferredFolds implements Accumulator {
     this.#site = site;
     this.#layout = [...call.args, ...call.order.map((key) => key.column)];
     this.#types = ['bigint', ...typesOf(this.#layout)];
-    this.#memory = memory;
-    this.#entries = new ZSet(this.#types, memory);
+    this.#parent = memory;
+    this.#memory = memory.child();
+    this.#entries = new ZSet(this.#types, this.#memory);
   }
 
   open(start: number, end: number): void {
@@ -139,9 +141,11 @@ export class DeferredFolds implements Accumulator {
   }
 
   retain(groups: Int32Array): void {
-    const old = this.#entries;
+    const [old, oldMemory] = [this.#entries, this.#memory];
+    [this.#memory, this.#newest, this.#previous] = [this.#parent.child(), [], []];
     this.#entries = new ZSet(this.#types, this.#memory);
     this.open(0, groups.length);
     renumbered(old, groups, (each, values) => this.add(each, values));
+    oldMemory.release();
   }
 }

@@ -13,13 +13,11 @@ import { retracts, type Changes } from '../../plan/changes.ts';
 import type { Join } from '../../plan/plan.ts';
 import { columnsOf, pairsRows } from '../../plan/tree.ts';
 import { NO_ROW } from '../../storage/hash-index.ts';
-import { addDouble, doubleAt, grow, retainDoubles, setDouble, type Doubles } from '../../storage/paged.ts';
 import { isPortable, positionsAt, typesOf } from '../columns.ts';
 import { Stem, type StemData, type StemKey } from '../eddy/stem.ts';
 import type { Context, Detached, Operator, Task } from '../operator.ts';
 import { compileConjunction } from './filter.ts';
-
-const [UNSAID, MATCHED, UNMATCHED] = [0, 1, 2];
+import { MatchCounts } from './match-counts.ts';
 
 interface Side {
   readonly stem: Stem;
@@ -27,9 +25,8 @@ interface Side {
   /** Its rows get verdicts. */
   readonly judged: boolean;
   open: boolean;
-  /** For each stored row: the summed weight of its matches, and the verdict that has been given. */
-  readonly matches: Doubles;
-  readonly said: Doubles;
+  /** Empty unless it is judged. */
+  matches: MatchCounts;
 }
 
 export class OuterJoin implements Operator {
@@ -58,8 +55,7 @@ export class OuterJoin implements Operator {
       },
       judged: port === 0 || plan.type === 'full',
       open: true,
-      matches: [],
-      said: [],
+      matches: new MatchCounts(context.memory),
     }));
   }
 
@@ -68,9 +64,7 @@ export class OuterJoin implements Operator {
     const first = other.open ? own.stem.size : undefined;
     if (first !== undefined) {
       own.stem.append(batch);
-      if (own.judged)
-        for (const pages of [own.matches, own.said])
-          grow('doubles', pages, first, own.stem.size, this.#context.memory, 0);
+      if (own.judged) own.matches.extend(batch.length);
     }
     return this.#probe(batch, port, first, other.stem.size);
   }
@@ -85,7 +79,7 @@ export class OuterJoin implements Operator {
     if (onlyExistence) {
       // All rows of one key share their verdict, so the first speaks for the rest.
       for (let i = 0; i < heads.length; i++) {
-        if (heads[i] === NO_ROW || (port === 1 && doubleAt(other.matches, heads[i]) === 0)) continue;
+        if (heads[i] === NO_ROW || (port === 1 && !other.matches.isMatched(heads[i]))) continue;
         counts[i] = 1;
         heads[i] = NO_ROW;
       }
@@ -99,64 +93,50 @@ export class OuterJoin implements Operator {
       for (let i = 0; i < probing.length; i++) counts[probing[i]] += theirs.weights === null ? 1 : theirs.weights[i];
       if (other.judged)
         for (let i = 0; i < stored.length; i++)
-          addDouble(other.matches, stored[i], mine.weights === null ? 1 : mine.weights[i]);
+          other.matches.add(stored[i], mine.weights === null ? 1 : mine.weights[i]);
       if (paired) yield this.#pair(mine, theirs, port);
-      else if (port === 1 && this.#monotone) yield* this.#revise(0, stored, MATCHED);
+      else if (port === 1 && this.#monotone) yield* this.#revise(0, stored, true);
       else yield undefined;
     }
     if (!own.judged) return;
     if (first === undefined) return yield this.#verdicts(batch, port, counts);
-    for (let i = 0; i < counts.length; i++) addDouble(own.matches, first + i, counts[i]);
-    if (!paired && this.#monotone) yield* this.#revise(port, rowRange(first, first + batch.length), MATCHED);
+    for (let i = 0; i < counts.length; i++) own.matches.add(first + i, counts[i]);
+    if (!paired && this.#monotone) yield* this.#revise(port, rowRange(first, first + batch.length), true);
   }
 
   /** The other side's verdicts are now certain, and its rows have nothing more to meet. */
   *end(port: number): Task {
+    const other = this.#sides[1 - port];
     this.#sides[port].open = false;
     yield* this.#reviseAll(1 - port);
-    this.#sides[1 - port].stem.clear();
+    other.stem.clear();
+    other.matches = other.matches.retain(new Int32Array(0), this.#context.memory);
   }
 
   *flush(final: boolean): Task {
     if (final) return;
-    for (const [port, { stem, judged, matches, said }] of this.#sides.entries()) {
+    for (const [port, side] of this.#sides.entries()) {
       yield* this.#reviseAll(port);
-      const survivors = stem.compact();
-      if (survivors !== undefined && judged) for (const pages of [matches, said]) retainDoubles(pages, survivors);
+      const survivors = side.stem.compact();
+      if (survivors !== undefined && side.judged) side.matches = side.matches.retain(survivors, this.#context.memory);
     }
   }
 
   *#reviseAll(port: number): Task {
-    const { stem, judged } = this.#sides[port];
-    const { batchRows } = this.#context;
-    for (let start = 0; judged && start < stem.size; start += batchRows) {
-      yield* this.#revise(port, rowRange(start, Math.min(start + batchRows, stem.size)));
-    }
+    for (const rows of this.#sides[port].matches.unsettled(this.#context.batchRows))
+      yield* this.#revise(port, rows, false);
   }
 
-  /** Corrects the verdicts of stored rows, or with `only`, of those that now have that one. */
-  *#revise(port: number, rows: Int32Array, only?: number): Task {
-    const { stem, matches, said } = this.#sides[port];
-    const [changed, reversed] = [newInts(rows.length), newInts(rows.length)];
-    let [changes, reversals] = [0, 0];
-    for (let i = 0; i < rows.length; i++) {
-      const verdict = doubleAt(matches, rows[i]) === 0 ? UNMATCHED : MATCHED;
-      const old = doubleAt(said, rows[i]);
-      if (old === verdict || (only !== undefined && verdict !== only)) continue;
-      setDouble(said, rows[i], verdict);
-      changed[changes++] = rows[i];
-      if (old !== UNSAID) reversed[reversals++] = rows[i];
-    }
-    const verdictsOf = (ids: Int32Array, given: number): Batch =>
-      this.#verdicts(
-        stem.rows.read(ids),
-        port,
-        Float64Array.from(ids, (id) => Number(doubleAt(said, id) === given)),
-      );
-    const [before, after] = [
-      verdictsOf(reversed.subarray(0, reversals), UNMATCHED),
-      verdictsOf(changed.subarray(0, changes), MATCHED),
-    ];
+  /** Corrects the verdicts of stored rows. */
+  *#revise(port: number, rows: Int32Array, onlyMatched: boolean): Task {
+    const { stem, matches } = this.#sides[port];
+    const { changed, reversed } = matches.settle(rows, onlyMatched);
+    const verdictsOf = (ids: Int32Array, opposite: boolean): Batch => {
+      const counts = newDoubles(ids.length);
+      for (let i = 0; i < ids.length; i++) counts[i] = Number(matches.isMatched(ids[i]) !== opposite);
+      return this.#verdicts(stem.rows.read(ids), port, counts);
+    };
+    const [before, after] = [verdictsOf(reversed, true), verdictsOf(changed, false)];
     yield before.negated();
     yield after;
   }
