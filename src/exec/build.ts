@@ -18,9 +18,12 @@ import { Sort } from './operators/sort.ts';
 import { Values } from './operators/values.ts';
 import { Window } from './window/window.ts';
 
-/** Snapshots are possible only if `context` has somewhere to put provisional errors. Without, nothing is retracted. */
-export function buildDataflow(program: Program, context: Context): Dataflow {
-  const changesOf = context.errors === undefined ? (): Changes => 'append' : changeAnalysis(program.shared);
+/**
+ * Snapshots are possible only if `context` has somewhere to put provisional errors. Without, nothing is retracted.
+ * `tables` is how the scans' rows change.
+ */
+export function buildDataflow(program: Program, context: Context, tables: Changes = 'append'): Dataflow {
+  const changesOf = context.errors === undefined ? (): Changes => 'append' : changeAnalysis(program.shared, tables);
   const nodes: Node[] = [];
   const shared = new Map<number, Node>();
   const add = (plan: Plan): Node => {

@@ -14,9 +14,10 @@ export function retracts(changes: Changes): boolean {
   return changes === 'replace' || changes === 'any';
 }
 
-export function changeAnalysis(shared: Program['shared']): (plan: Plan) => Changes {
+/** `tables` is how the tables themselves change. */
+export function changeAnalysis(shared: Program['shared'], tables: Changes = 'append'): (plan: Plan) => Changes {
   const changesOf: (plan: Plan) => Changes = memoize((plan) => {
-    if (plan.kind === 'scan') return 'append';
+    if (plan.kind === 'scan') return tables;
     if (plan.kind === 'shared') return changesOf(shared.get(plan.id) as Plan);
     const inputs = inputsOf(plan).map(changesOf);
     if (inputs.every((changes) => changes === 'none')) return 'none';
