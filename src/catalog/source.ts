@@ -1,6 +1,7 @@
 /** The contract between the engine and anything that can be read as a table. */
 import type { Batch } from '../data/batch.ts';
-import type { Field } from '../data/types.ts';
+import type { Field, Type } from '../data/types.ts';
+import type { Value } from '../data/value.ts';
 import type { Budget, Host } from '../host/host.ts';
 
 export interface Source {
@@ -26,6 +27,8 @@ export interface Relation {
   readonly columns: readonly Field[];
   /** True while a later record may still bring a column that is not listed, as in JSON. */
   readonly mayGrow?: boolean;
+  /** True once it is known to have no records to learn columns from. Any name is then a column of NULLs. */
+  readonly blank?: boolean;
   /** True if reading costs only processor time. The engine reads such relations in turn, and the others all at once. */
   readonly local?: boolean;
   /** A guess, for planning. */
@@ -36,9 +39,15 @@ export interface Relation {
   /**
    * Yields every row, in the source's own order, and then COVERED. A scan that ends without it was cut short, and
    * fails the query. It may be called several times, also concurrently, and must let go of what it holds when it
-   * is left early or `signal` aborts. The batches are the engine's to keep.
+   * is left early or `signal` aborts. The batches are the engine's to keep. Absent if there are only look-ups.
    */
-  scan(request: ScanRequest, signal: AbortSignal): AsyncIterable<Batch | Coverage>;
+  scan?(request: ScanRequest, signal: AbortSignal): AsyncIterable<Batch | Coverage>;
+
+  /** Ways to fetch just the rows that have given values in some columns. Those columns must be listed from the start. */
+  readonly lookups?: readonly Lookup[];
+
+  /** Whether a scan can make use of a filter. No I/O. The engine applies every filter itself too. */
+  accepts?(filter: SourceFilter): boolean;
 
   /**
    * For inferred types: reads all the rest, or with `wait` false what has arrived so far, and widens every column to
@@ -55,12 +64,48 @@ export interface ScanRequest {
   readonly columns: readonly string[];
   /** The query depends on which columns exist (it says `*`, or names one not yet seen), so a new one is a SchemaChange. */
   readonly watchNewColumns: boolean;
+  /** Accepted filters. The scan may leave out rows that fail them, and coverage is then of the rest. */
+  readonly filters?: readonly SourceFilter[];
+  /**
+   * The query may well stop after about this many rows. It is only a guide to page sizes and read-ahead: the scan
+   * must go on for as long as it is pulled.
+   */
+  readonly limit?: number;
 }
+
+/** A comparison of a column with constants, which are not NULL. Only `=` has several, and means any of them. */
+export interface SourceFilter {
+  readonly column: string;
+  readonly operator: '=' | '<' | '<=' | '>' | '>=';
+  readonly type: Type;
+  readonly values: readonly Value[];
+}
+
+export interface Lookup {
+  /** The columns whose values make up a key. */
+  readonly needs: readonly string[];
+  /**
+   * Resolves once all rows with the key are in hand, which is its coverage; there may be none. The engine asks for
+   * each key once in a query, never with a NULL, and for thousands at a time: pacing and batching are the source's work.
+   * `columns` are those that the query is known to want.
+   */
+  fetch(key: readonly Value[], types: readonly Type[], columns: readonly string[]): Promise<Found>;
+}
+
+/**
+ * Gives exactly the rows with one key. It is called again for each plan and each mention of the table, with the columns
+ * in the types that were planned, and throws SchemaChange if those are no longer the relation's or do not fit the rows.
+ */
+export type Found = (columns: readonly Field[], watchNewColumns: boolean) => Batch;
 
 export interface Transfer {
   readonly bytes: number;
   readonly totalBytes?: number;
   readonly requests: number;
+  /** How many of the requests repeated one that had failed or been refused. */
+  readonly retries?: number;
+  /** True while its requests are held back by a rate limit or a back-off. */
+  readonly throttled?: boolean;
 }
 
 /** A source's statement that it has delivered all its rows. It follows them, and never follows a failure. */

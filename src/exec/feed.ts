@@ -136,7 +136,7 @@ export class Feed {
   }
 
   async *#scan(relation: Relation, fanOut: (batch: Batch) => void): AsyncGenerator<Admission> {
-    for await (const item of relation.scan(this.#request, this.#controller.signal)) {
+    for await (const item of relation.scan?.(this.#request, this.#controller.signal) ?? []) {
       if (!(item instanceof Batch)) return;
       const cut =
         this.stopAt === undefined || this.stopAt.ended
