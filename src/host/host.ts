@@ -2,7 +2,7 @@
 
 export interface Host extends FileAccess {
   readonly clock: Clock;
-  /** One GET. Redirects and Content-Encoding are left to the caller. The body fails if its framing shows it cut short. */
+  /** One request. Redirects and Content-Encoding are left to the caller. The body fails if its framing shows it cut short. */
   fetch(url: URL, request: HttpRequest): Promise<HttpResponse>;
   /** Standard input. It can be read once. As with pipes, `return` lets go at once, even of a waiting read. */
   stdin(): AsyncIterable<Uint8Array>;
@@ -27,6 +27,9 @@ export interface FileAccess {
 }
 
 export interface HttpRequest {
+  /** The default is GET. */
+  readonly method?: 'GET' | 'POST';
+  readonly body?: string;
   readonly headers: Readonly<Record<string, string>>;
   /** Drops the connection, also during the body. */
   readonly signal: AbortSignal;

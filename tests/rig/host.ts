@@ -31,9 +31,18 @@ export interface FakeRoute extends FakeStream {
   readonly headers?: Readonly<Record<string, string>>;
   /** Milliseconds before the headers. */
   readonly delay?: number;
+  /** Fails the request, in place of any headers, with this code of Node's, such as ECONNRESET. */
+  readonly error?: string;
 }
 
+/** Answers each request as it arrives. */
+export type FakeHandler = (request: FakeRequest) => Content | FakeRoute;
+
 export interface FakeRequest {
+  readonly method: string;
+  readonly body?: string;
+  /** When it arrived, on the virtual clock. */
+  readonly at: number;
   readonly url: string;
   readonly headers: HttpRequest['headers'];
   bytesSent: number;
@@ -45,8 +54,8 @@ export interface TestHostOptions {
   readonly seed?: number;
   /** By path. The working folder is `/`. */
   readonly files?: Readonly<Record<string, Content>>;
-  /** By whole URL. Any other URL is a 404. */
-  readonly routes?: Readonly<Record<string, Content | FakeRoute>>;
+  /** By whole URL, or else by the URL without its query, or else by origin. Any other URL is a 404. */
+  readonly routes?: Readonly<Record<string, Content | FakeRoute | FakeHandler>>;
   readonly stdin?: Content | FakeStream;
   readonly parallelism?: number;
   readonly memory?: number;
@@ -150,16 +159,20 @@ export function testHost(options: TestHostOptions = {}): TestHost {
     if (ending === 'cut') throw new Error('aborted');
   }
 
-  async function fetch(url: URL, { headers, signal }: HttpRequest): Promise<HttpResponse> {
-    const given = options.routes?.[url.href] ?? { status: 404 };
+  async function fetch(url: URL, { method = 'GET', headers, body: sent, signal }: HttpRequest): Promise<HttpResponse> {
+    const { routes = {} } = options;
+    const at = clock.now();
+    const log: FakeRequest = { method, url: url.href, headers, body: sent, at, bytesSent: 0, aborted: false };
+    requests.push(log);
+    const found = routes[url.href] ?? routes[url.origin + url.pathname] ?? routes[url.origin] ?? { status: 404 };
+    const given = typeof found === 'function' ? found(log) : found;
     const route: FakeRoute = isContent(given) ? { body: given } : given;
     const { status = 200, ending } = route;
     const script = scriptOf(route);
     const size = script.reduce((sum, { bytes }) => sum + bytesOf(bytes).length, 0);
-    const log: FakeRequest = { url: url.href, headers, bytesSent: 0, aborted: false };
-    requests.push(log);
     onAbort(signal, () => (log.aborted = log.bytesSent < size || ending === 'stall'));
     await wait(route.delay ?? 0, signal);
+    if (route.error !== undefined) throw Object.assign(new Error(route.error), { code: route.error });
     async function* body(): AsyncGenerator<Uint8Array> {
       for await (const chunk of play(script, ending, signal)) {
         log.bytesSent += chunk.length;

@@ -20,11 +20,15 @@ export interface Route {
   readonly stallAt?: number;
 }
 
+/** Answers each request once its body has arrived. */
+export type Handler = (request: LoggedRequest) => Route;
+
 export interface LoggedRequest {
   readonly method: string;
   /** With its query. */
   readonly path: string;
   readonly headers: IncomingHttpHeaders;
+  body: string;
   bytesSent: number;
   /** True if the client left before the end. */
   aborted: boolean;
@@ -43,14 +47,17 @@ const MAX_WRITE_BYTES = 64 << 10;
 /** A paced body is written this many times a second. */
 const WRITES_PER_SECOND = 100;
 
-/** Routes are keyed by path, without the query, and are looked up at each request. Any other path is a 404. */
-export async function startServer(routes: Readonly<Record<string, Route>>): Promise<TestServer> {
+/** Routes are keyed by path, without the query, and are looked up at each request. Any other path is `*`, or a 404. */
+export async function startServer(routes: Readonly<Record<string, Route | Handler>>): Promise<TestServer> {
   const requests: LoggedRequest[] = [];
-  const server = createServer(({ method = '', url: path = '', headers }, response) => {
+  const server = createServer((request, response) => {
+    const { method = '', url: path = '', headers } = request;
     const closed = new Promise<void>((resolve) => response.once('close', resolve));
-    const log: LoggedRequest = { method, path, headers, bytesSent: 0, aborted: false, closed };
+    const log: LoggedRequest = { method, path, headers, body: '', bytesSent: 0, aborted: false, closed };
     requests.push(log);
-    void respond(routes[path.split('?')[0]] ?? { status: 404 }, response, log);
+    const route = routes[path.split('?')[0]] ?? routes['*'] ?? { status: 404 };
+    request.setEncoding('utf8').on('data', (text: string) => (log.body += text));
+    request.on('end', () => void respond(typeof route === 'function' ? route(log) : route, response, log));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
