@@ -1,6 +1,7 @@
-import { BATCH_ROWS, type Batch } from '../data/batch.ts';
+import { Batch, BATCH_ROWS } from '../data/batch.ts';
 import { newDoubles, newInts } from '../data/scratch.ts';
 import type { Type } from '../data/types.ts';
+import { valuesOf, vectorOf } from '../data/vector.ts';
 import { KeyTable } from './key-table.ts';
 import { addDouble, doubleAt, grow, readDoubles, type Doubles } from './paged.ts';
 import type { Memory } from './pool.ts';
@@ -10,25 +11,43 @@ export function isMostlyDead(size: number, live: number): boolean {
   return size > 2 * live + (live === 0 ? 0 : 256);
 }
 
+/**
+ * What makes two rows one entry. A month equals 30 days but does not behave like them, so DISTINCT, which goes by
+ * `equal`, may merge what a store of changes must keep apart.
+ */
+type Sameness = 'identical' | 'equal';
+
+const INTERVAL_PARTS = ['months', 'days', 'micros'];
+
 /** Distinct rows, each with the sum of its weights. */
 export class ZSet {
   readonly #types: readonly Type[];
+  readonly #sameness: Sameness;
+  /** The columns in which equal values may differ. */
+  readonly #ambiguous: readonly number[];
   readonly #parent: Memory;
   #memory: Memory;
   #table: KeyTable;
   #weights: Doubles = [];
   #live = 0;
 
-  constructor(types: readonly Type[], memory: Memory) {
+  constructor(types: readonly Type[], memory: Memory, sameness: Sameness = 'identical') {
     this.#types = types;
+    this.#sameness = sameness;
+    this.#ambiguous = [...types.keys()].filter((column) => types[column].startsWith('interval'));
     this.#parent = memory;
     this.#memory = memory.child();
-    this.#table = new KeyTable(types, this.#memory);
+    this.#table = new KeyTable([...types, ...this.#spelt.map((): Type => 'text')], this.#memory);
   }
 
   /** How many entries there are, dead ones included. */
   get size(): number {
     return this.#table.size;
+  }
+
+  /** The columns whose spellings are stored after the row, as part of its key. */
+  get #spelt(): readonly number[] {
+    return this.#sameness === 'identical' ? this.#ambiguous : [];
   }
 
   weightOf(id: number): number {
@@ -38,7 +57,10 @@ export class ZSet {
   /** Adds the rows. Gives their ids, and for each +1 if it made its weight positive, -1 if it ended that, or else 0. */
   add(batch: Batch): { ids: Int32Array; crossings: Float64Array } {
     const before = this.size;
-    const ids = this.#table.add(batch);
+    const spellings = this.#spelt.map((column) =>
+      vectorOf('text', valuesOf(this.#types[column], batch.column(column)).map((value) => JSON.stringify(value, INTERVAL_PARTS))),
+    );
+    const ids = this.#table.add(batch.beside(Batch.of(batch.length, spellings)));
     const [sums, { weights }] = [this.#weights, batch];
     grow('doubles', sums, before, this.size, this.#memory, 0);
     const crossings = newDoubles(ids.length);
@@ -54,15 +76,16 @@ export class ZSet {
 
   /** Adds the rows, and gives the change in the set of rows with a positive weight. */
   addDistinct(batch: Batch): Batch {
-    const { crossings } = this.add(batch);
+    const { ids, crossings } = this.add(batch);
     const rows = newInts(batch.length);
     let [count, retracts] = [0, false];
     for (let i = 0; i < crossings.length; i++) {
       if (crossings[i] !== 0) rows[count++] = i;
       retracts ||= crossings[i] < 0;
     }
-    const changed = batch.withWeights(retracts ? crossings : null);
-    return changed.take(rows.subarray(0, count));
+    // A row must be taken back as it was given, which is as it is stored.
+    const changed = this.#ambiguous.length === 0 ? batch : this.read(ids);
+    return changed.withWeights(retracts ? crossings : null).take(rows.subarray(0, count));
   }
 
   /** The ids of the entries whose weight is not zero. */
@@ -74,7 +97,7 @@ export class ZSet {
 
   /** Entries with their weights. The batch must not outlive the next `compact` or `release`. */
   read(ids: Int32Array): Batch {
-    return this.#table.rows.read(ids).withWeights(readDoubles(this.#weights, ids));
+    return this.#table.rows.read(ids).pick([...this.#types.keys()]).withWeights(readDoubles(this.#weights, ids));
   }
 
   *batches(): Generator<Batch> {
@@ -86,7 +109,7 @@ export class ZSet {
   /** Drops the dead entries if they are most of it. Ids change. */
   compact(): void {
     if (!isMostlyDead(this.size, this.#live)) return;
-    const fresh = new ZSet(this.#types, this.#parent);
+    const fresh = new ZSet(this.#types, this.#parent, this.#sameness);
     for (const batch of this.batches()) fresh.add(batch);
     this.release();
     [this.#memory, this.#table, this.#weights] = [fresh.#memory, fresh.#table, fresh.#weights];

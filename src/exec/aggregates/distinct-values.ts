@@ -4,7 +4,7 @@ import type { Vector } from '../../data/vector.ts';
 import type { Memory } from '../../storage/pool.ts';
 import { ZSet } from '../../storage/z-set.ts';
 import type { Accumulator } from './accumulator.ts';
-import { groupsOf, renumbered, tagged } from './folds.ts';
+import { groupsOf, tagged, untagged } from './folds.ts';
 
 /** count(DISTINCT x) and its kin: passes a value on when it first enters a group, and retracts it when it has left. */
 export class DistinctValues implements Accumulator {
@@ -17,7 +17,7 @@ export class DistinctValues implements Accumulator {
     this.#inner = inner;
     this.#types = ['bigint', ...types];
     this.#memory = memory;
-    this.#seen = new ZSet(this.#types, memory);
+    this.#seen = new ZSet(this.#types, memory, 'equal');
   }
 
   open(start: number, end: number): void {
@@ -26,7 +26,7 @@ export class DistinctValues implements Accumulator {
 
   add(groups: Int32Array, args: Batch): void {
     const changes = this.#seen.addDistinct(tagged(groups, args));
-    this.#inner.add(groupsOf(changes), changes.pick(Array.from({ length: args.width }, (_, i) => i + 1)));
+    this.#inner.add(groupsOf(changes), untagged(changes));
   }
 
   results(groups: Int32Array): Vector {
@@ -35,8 +35,13 @@ export class DistinctValues implements Accumulator {
 
   retain(groups: Int32Array): void {
     const old = this.#seen;
-    this.#seen = new ZSet(this.#types, this.#memory);
-    renumbered(old, groups, (each, values) => this.#seen.add(tagged(each, values)));
+    this.#seen = new ZSet(this.#types, this.#memory, 'equal');
+    const numbers = new Map(Array.from(groups, (before, after) => [before, after]));
+    for (const entries of old.batches()) {
+      const renumbered = groupsOf(entries).map((group) => numbers.get(group) as number);
+      this.#seen.add(tagged(renumbered, untagged(entries)));
+    }
+    old.release();
     this.#inner.retain?.(groups);
   }
 }

@@ -1,6 +1,5 @@
 /** Accumulators for any aggregate, through its definition's Fold. */
 import { Batch } from '../../data/batch.ts';
-import type { Type } from '../../data/types.ts';
 import type { Value } from '../../data/value.ts';
 import { numberVector, vectorOf, type NumberVector, type Vector } from '../../data/vector.ts';
 import type { AggregateFunction, CallSite, Fold } from '../../expr/definition.ts';
@@ -53,21 +52,12 @@ export function tagged(groups: Int32Array, values: Batch): Batch {
   return Batch.of(groups.length, [numberVector(Float64Array.from(groups))], values.weights).beside(values);
 }
 
-export function groupsOf(entries: Batch): Int32Array {
-  return Int32Array.from((entries.column(0) as NumberVector).values);
+export function untagged(entries: Batch): Batch {
+  return entries.pick(Array.from({ length: entries.width - 1 }, (_, i) => i + 1));
 }
 
-/** Hands over the live entries, under the numbers that their groups get when just `groups` are kept, and frees them. */
-export function renumbered(entries: ZSet, groups: Int32Array, add: (groups: Int32Array, values: Batch) => void): void {
-  const numbers = new Map(Array.from(groups, (old, group) => [old, group]));
-  for (const batch of entries.batches()) {
-    const values = batch.pick(Array.from({ length: batch.width - 1 }, (_, i) => i + 1));
-    add(
-      groupsOf(batch).map((old) => numbers.get(old) as number),
-      values,
-    );
-  }
-  entries.release();
+export function groupsOf(entries: Batch): Int32Array {
+  return Int32Array.from((entries.column(0) as NumberVector).values);
 }
 
 /**
@@ -80,7 +70,6 @@ export class DeferredFolds implements Accumulator {
   readonly #site: CallSite;
   /** The arguments, and then the sort keys. */
   readonly #layout: readonly Column[];
-  readonly #types: readonly Type[];
   readonly #parent: Memory;
   #memory: Memory;
   #entries: ZSet;
@@ -93,10 +82,9 @@ export class DeferredFolds implements Accumulator {
     this.#definition = definition;
     this.#site = site;
     this.#layout = [...call.args, ...call.order.map((key) => key.column)];
-    this.#types = ['bigint', ...typesOf(this.#layout)];
     this.#parent = memory;
     this.#memory = memory.child();
-    this.#entries = new ZSet(this.#types, this.#memory);
+    this.#entries = this.#noEntries();
   }
 
   open(start: number, end: number): void {
@@ -115,17 +103,7 @@ export class DeferredFolds implements Accumulator {
   }
 
   results(groups: Int32Array): Vector {
-    const ids: number[] = [];
-    const owners: number[] = [];
-    for (let i = groups.length - 1; i >= 0; i--) {
-      for (let id = intAt(this.#newest, groups[i]); id !== NO_ROW; id = intAt(this.#previous, id)) {
-        if (this.#entries.weightOf(id) <= 0) continue;
-        ids.push(id);
-        owners.push(i);
-      }
-    }
-    owners.reverse();
-    const entries = this.#entries.read(Int32Array.from(ids).toReversed()).pick(this.#layout.map((_, i) => i + 1));
+    const { entries, owners } = this.#entriesOf(groups);
     const rows = entries.toRows(this.#site.types);
     const folds = Array.from(groups, () => this.#definition.start(this.#site));
     const once =
@@ -140,12 +118,35 @@ export class DeferredFolds implements Accumulator {
     );
   }
 
+  /** Each group's entries stay in their order, since a result that has been shown may depend on it. */
   retain(groups: Int32Array): void {
-    const [old, oldMemory] = [this.#entries, this.#memory];
+    const { entries, owners } = this.#entriesOf(groups);
+    const old = this.#memory;
     [this.#memory, this.#newest, this.#previous] = [this.#parent.child(), [], []];
-    this.#entries = new ZSet(this.#types, this.#memory);
+    this.#entries = this.#noEntries();
     this.open(0, groups.length);
-    renumbered(old, groups, (each, values) => this.add(each, values));
-    oldMemory.release();
+    this.add(owners, entries);
+    old.release();
+  }
+
+  /** The groups' live entries, oldest first, and for each the place of its group in the list. */
+  #entriesOf(groups: Int32Array): { entries: Batch; owners: Int32Array } {
+    const ids: number[] = [];
+    const owners: number[] = [];
+    for (let i = groups.length - 1; i >= 0; i--) {
+      for (let id = intAt(this.#newest, groups[i]); id !== NO_ROW; id = intAt(this.#previous, id)) {
+        if (this.#entries.weightOf(id) <= 0) continue;
+        ids.push(id);
+        owners.push(i);
+      }
+    }
+    return {
+      entries: untagged(this.#entries.read(Int32Array.from(ids).toReversed())),
+      owners: Int32Array.from(owners).toReversed(),
+    };
+  }
+
+  #noEntries(): ZSet {
+    return new ZSet(['bigint', ...typesOf(this.#layout)], this.#memory, this.#call.distinct ? 'equal' : 'identical');
   }
 }

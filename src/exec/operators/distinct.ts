@@ -13,7 +13,7 @@ export class Distinct implements Operator {
 
   constructor({ input, keys }: Aggregate, changes: Changes, { memory }: Context) {
     this.#keys = positionsAt(input, keys);
-    this.#seen = new ZSet(typesOf(keys), memory);
+    this.#seen = new ZSet(typesOf(keys), memory, 'equal');
     this.#changes = changes;
   }
 
