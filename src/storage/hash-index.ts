@@ -143,7 +143,7 @@ function advance(
   first: number,
 ): Int32Array {
   const pages = data.slots;
-  const mask = 2 ** data.bits - 1;
+  const mask = (1 << data.bits) - 1;
   let candidates = 0;
   let claims = 0;
   for (let j = 0; j < pending.length; j++) {
@@ -188,11 +188,11 @@ function retry(candidates: Int32Array, differs: Uint8Array, slots: Int32Array): 
 
 /** A slot's place comes from the high bits of its hash, so this reads and writes both tables nearly in order. */
 function rehash(from: Ints, fromBits: number, to: Ints, toBits: number): void {
-  const mask = 2 ** toBits - 1;
-  for (let at = 0; at < 2 * 2 ** fromBits; at += 2) {
-    const row = intAt(from, at + 1);
+  const mask = (1 << toBits) - 1;
+  for (let old = 0; old < 1 << fromBits; old++) {
+    const row = intAt(from, 2 * old + 1);
     if (row === NO_ROW) continue;
-    const hash = intAt(from, at);
+    const hash = intAt(from, 2 * old);
     let slot = hash >>> (32 - toBits);
     while (intAt(to, 2 * slot + 1) !== NO_ROW) slot = (slot + 1) & mask;
     setInt(to, 2 * slot, hash);

@@ -6,8 +6,8 @@ import { appendColumn, readColumn, storedColumn, type StoredColumn } from './col
 import { appendDoubles, grow, readDoubles, type Doubles } from './paged.ts';
 import type { Memory } from './pool.ts';
 
-/** Row ids, and twice them, must fit an int. */
-const MAX_ROWS = 2 ** 30 - 1;
+/** An index has up to four ints for each row, and an int must be able to count them. */
+const MAX_ROWS = 2 ** 29 - 2 ** 16;
 
 /** A store as plain data. Another thread can read it, if its pages are shared and it no longer changes. */
 export interface RowStoreData {

@@ -41,13 +41,20 @@ export interface SplitResult {
 const MAX_OUTPUT_ROWS = 4e6;
 const MAX_STEPS = 20_000;
 
+/** Which kinds of step a fragment may have. Both are given up for a scan on which they turn out not to pay. */
+export interface Reach {
+  readonly multiplying: boolean;
+  readonly partial: boolean;
+}
+
 /** The longest run of operators above a node that can work on its rows elsewhere, and the nodes that they stand for. */
-export function detachSteps(leaf: Node, mayMultiply: boolean): { steps: FragmentStep[]; nodes: Node[] } {
+export function detachSteps(leaf: Node, reach: Reach): { steps: FragmentStep[]; nodes: Node[] } {
   const [steps, nodes]: [FragmentStep[], Node[]] = [[], []];
   for (let below = leaf; below.outputs.length === 1 && !steps.at(-1)?.partial;) {
     const [{ node, port }] = below.outputs;
     const detached = node.plan.kind === 'shared' ? undefined : node.operator?.detach?.(port);
-    if (detached === undefined || (detached.multiplies && !mayMultiply)) break;
+    if (detached === undefined || (detached.multiplies && !reach.multiplying) || (detached.partial && !reach.partial))
+      break;
     steps.push({ plan: node.plan, ...detached, port });
     nodes.push((below = node));
   }

@@ -2,14 +2,14 @@
  * Reads a large local file on every thread. Whoever is free takes the next split, the main thread included, and the
  * results are admitted in file order. So whatever the query has seen is always a prefix of the file.
  */
-import { Batch } from '../../data/batch.ts';
+import { Batch, BATCH_ROWS } from '../../data/batch.ts';
 import { EddylineError } from '../../data/errors.ts';
 import type { Host } from '../../host/host.ts';
 import type { Split, SplitScan } from '../../sources/splits.ts';
 import type { Dataflow, Node } from '../dataflow.ts';
 import type { Admission } from '../feed.ts';
 import { taskOf, type Context, type Output, type Task } from '../operator.ts';
-import { detachSteps, fragmentService, type SplitResult } from './fragment.ts';
+import { detachSteps, fragmentService, type Reach, type SplitResult } from './fragment.ts';
 import type { Job, ThreadPool } from './thread-pool.ts';
 
 /** How many rows may wait for an earlier split before no more splits are begun. */
@@ -24,6 +24,9 @@ export interface ParallelOptions {
 
 /** A fragment, ready to run here or on workers. */
 interface Pipeline {
+  readonly reach: Reach;
+  /** Its last step is partial. */
+  readonly condenses: boolean;
   readonly run: (split: Split) => SplitResult;
   readonly job: Job;
   /** Admits a result where the fragment's work ends. */
@@ -38,7 +41,7 @@ export async function* parallelScan(
   options: ParallelOptions,
 ): AsyncGenerator<Admission> {
   const { host, threads } = options;
-  const pipelines = [pipelineFor(leaves, fanOut, true, options)];
+  const pipelines = [pipelineFor(leaves, fanOut, { multiplying: true, partial: true }, options)];
   const finished = new Map<number, { readonly result: SplitResult; readonly by: Pipeline }>();
   const running = new Map<number, Promise<void>>();
   let [begun, waitingRows] = [0, 0];
@@ -78,7 +81,12 @@ export async function* parallelScan(
       const { result, by } = entry;
       finished.delete(next);
       waitingRows -= rowsIn(result);
-      if (result.exploded && pipelines.length === 1) pipelines.push(pipelineFor(leaves, fanOut, false, options));
+      const reach = {
+        multiplying: current.reach.multiplying && !result.exploded,
+        partial: current.reach.partial && !(by.condenses && condensedLittle(result)),
+      };
+      if (reach.multiplying !== current.reach.multiplying || reach.partial !== current.reach.partial)
+        pipelines.push(pipelineFor(leaves, fanOut, reach, options));
       const again = result.exploded ? scan.split(next) : scan.accept(result.receipt);
       if (again !== undefined) {
         const latest = pipelines[pipelines.length - 1];
@@ -94,6 +102,11 @@ export async function* parallelScan(
   }
 }
 
+/** If most rows are groups of their own, grouping them in each split only does the work twice. */
+function condensedLittle(result: SplitResult): boolean {
+  return rowsIn(result) > Math.max(BATCH_ROWS, (result.rows.at(-1) as number) / 2);
+}
+
 function rowsIn({ batches }: SplitResult): number {
   return batches.reduce((sum, batch) => sum + batch.length, 0);
 }
@@ -101,10 +114,10 @@ function rowsIn({ batches }: SplitResult): number {
 function pipelineFor(
   leaves: readonly Node[],
   fanOut: (batch: Batch) => void,
-  mayMultiply: boolean,
+  reach: Reach,
   { dataflow, context, host, threads }: ParallelOptions,
 ): Pipeline {
-  const { steps, nodes } = leaves.length === 1 ? detachSteps(leaves[0], mayMultiply) : { steps: [], nodes: [] };
+  const { steps, nodes } = leaves.length === 1 ? detachSteps(leaves[0], reach) : { steps: [], nodes: [] };
   const { routing, seed, batchRows, maxRecursionDepth, maxRecursionRows, environment, memory, now } = context;
   const fragment = {
     scan: leaves[0].plan,
@@ -126,7 +139,13 @@ function pipelineFor(
         : inputs.values(),
     );
   };
-  return { run: fragmentService(fragment, host, memory.child(), now), job: threads.open(fragment), admit };
+  return {
+    reach,
+    condenses: partial,
+    run: fragmentService(fragment, host, memory.child(), now),
+    job: threads.open(fragment),
+    admit,
+  };
 }
 
 function* absorbing(partials: readonly Batch[], absorb: (partial: Batch) => Output): Task {
