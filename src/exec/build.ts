@@ -1,7 +1,7 @@
 /** Makes the operators of a plan, and wires them into a dataflow. */
 import { changeAnalysis, retracts, type Changes } from '../plan/changes.ts';
 import type { Plan, Program } from '../plan/plan.ts';
-import { columnsOf, inputsOf, project } from '../plan/tree.ts';
+import { callsUser, columnsOf, inputsOf, project } from '../plan/tree.ts';
 import { Aggregate } from './aggregates/aggregate.ts';
 import { Dataflow, Node } from './dataflow.ts';
 import { Eddy } from './eddy/eddy.ts';
@@ -13,9 +13,11 @@ import { Limit } from './operators/limit.ts';
 import { OuterJoin } from './operators/outer-join.ts';
 import { Project } from './operators/project.ts';
 import { Recursive } from './operators/recursive.ts';
-import { Reevaluate } from './operators/reevaluate.ts';
+import { Reevaluate, type Nested } from './operators/reevaluate.ts';
 import { Sort } from './operators/sort.ts';
 import { Values } from './operators/values.ts';
+import { Lookup } from './requests/lookup.ts';
+import { Suspending } from './requests/suspending.ts';
 import { Window } from './window/window.ts';
 
 /**
@@ -34,24 +36,28 @@ export function buildDataflow(program: Program, context: Context, tables: Change
   };
   const connect = (plan: Plan, running: Plan, inputs: readonly Node[]): Node => {
     const changes = inputsOf(running).map(changesOf);
-    const own = {
+    const own: Context = {
       ...context,
+      wait: (reply, resume) => {
+        if (!context.hasty) node.waiting++;
+        context.wait(reply, () => void dataflow.resume(node, resume));
+      },
       memory: context.memory.child(),
       errors: changes.some(retracts) || plan.kind === 'reevaluate' ? context.errors : undefined,
     };
-    const node = new Node(plan, createOperator(running, changes, own), own.memory);
+    const node: Node = new Node(plan, createOperator(running, changes, own), own.memory);
     for (const [port, input] of inputs.entries()) input.feeds(node, port);
     nodes.push(node);
     return node;
   };
   add(program.root);
-  return new Dataflow(nodes, context);
+  const dataflow = new Dataflow(nodes, context);
+  return dataflow;
 }
 
 /** Undefined for a leaf. `changes` says how each input changes. */
 export function createOperator(plan: Plan, changes: readonly Changes[], context: Context): Operator | undefined {
-  const nested = (program: Program, memory = context.memory): Dataflow =>
-    buildDataflow(program, { ...context, memory, errors: undefined });
+  const nested: Nested = (program, changed) => buildDataflow(program, { ...context, ...changed, errors: undefined });
   switch (plan.kind) {
     case 'scan':
     case 'input':
@@ -60,9 +66,12 @@ export function createOperator(plan: Plan, changes: readonly Changes[], context:
     case 'values':
       return new Values(plan, context);
     case 'filter':
-      return new Filter(plan, context);
-    case 'project':
-      return new Project(plan, context);
+    case 'project': {
+      const operator = plan.kind === 'filter' ? new Filter(plan, context) : new Project(plan, context);
+      return callsUser(plan) ? new Suspending(plan, operator, context) : operator;
+    }
+    case 'lookup':
+      return new Lookup(plan, changes[0], context);
     case 'expand':
       return new Expand(plan, context);
     case 'join':

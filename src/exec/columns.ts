@@ -1,10 +1,9 @@
 /** Small bridges from a plan's columns to a batch's. */
 import type { Type } from '../data/types.ts';
 import { positionsIn } from '../expr/compile.ts';
-import { argsOf, type Column, type Expr } from '../expr/expression.ts';
-import { USER_KEY } from '../expr/registry.ts';
+import type { Column } from '../expr/expression.ts';
 import type { Plan, SortKey } from '../plan/plan.ts';
-import { columnsOf, exprsOf } from '../plan/tree.ts';
+import { columnsOf } from '../plan/tree.ts';
 import type { SortColumn } from '../storage/sort.ts';
 import type { Batch } from '../data/batch.ts';
 
@@ -28,11 +27,4 @@ export function sortColumns(keys: readonly SortKey[], layout: readonly Column[],
     descending,
     nullsFirst,
   }));
-}
-
-/** Whether another thread can evaluate the node's expressions: it does not have the user's functions. */
-export function isPortable(plan: Plan): boolean {
-  const portable = (expr: Expr): boolean =>
-    !(expr.kind === 'call' && expr.key === USER_KEY) && argsOf(expr).every(portable);
-  return exprsOf(plan).every(portable);
 }

@@ -22,6 +22,8 @@ export class Node {
   state: 'open' | 'covered' | 'ended' | 'abandoned' = 'open';
   /** How many rows it has given, retractions included. */
   rows = 0;
+  /** How many replies it is waiting for. */
+  waiting = 0;
 
   constructor(plan: Plan, operator?: Operator, memory?: Memory) {
     this.plan = plan;
@@ -67,6 +69,12 @@ export class Dataflow {
     this.#endsPending = true;
   }
 
+  /** Takes what a node gives now that a reply which it waited for is in. */
+  resume(node: Node, resume: () => Output): void {
+    if (--node.waiting === 0) this.#endsPending = true;
+    if (node.state === 'open') this.admit(node, resume());
+  }
+
   /** Runs to a quiet point, giving the root's batches. Each is valid only until the next step. */
   *run(): Task {
     yield* this.#drain();
@@ -89,7 +97,8 @@ export class Dataflow {
   *#end(node: Node): Task {
     this.admit(node, node.operator?.flush?.(true));
     yield* this.#drain();
-    if (node.state === 'abandoned') return;
+    // The flush may itself have made requests, and then there will be another.
+    if (node.state === 'abandoned' || node.waiting > 0) return;
     node.state = 'ended';
     node.memory?.release();
     for (const { node: reader, port } of node.outputs) {
@@ -140,6 +149,7 @@ export class Dataflow {
   }
 }
 
-function isExhausted({ operator, inputs }: Node): boolean {
-  return operator !== undefined && (operator.satisfied === true || inputs.every((input) => input.state === 'ended'));
+function isExhausted({ operator, inputs, waiting }: Node): boolean {
+  if (operator === undefined || waiting > 0) return false;
+  return operator.satisfied === true || inputs.every((input) => input.state === 'ended');
 }

@@ -1,4 +1,5 @@
 /** One run of a plan: it waits for the sources, admits what they bring, and lets the dataflow work in time slices. */
+import { SchemaChange } from '../catalog/source.ts';
 import type { Batch } from '../data/batch.ts';
 import type { Host } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
@@ -9,10 +10,16 @@ import { buildDataflow } from './build.ts';
 import type { Dataflow, Node } from './dataflow.ts';
 import { Feed, type Mark } from './feed.ts';
 import type { Context, Task } from './operator.ts';
+import { Exchange } from './requests/exchange.ts';
+import type { Requests } from './requests/requests.ts';
+import { SourceFailure } from './source-failure.ts';
 import type { ThreadPool } from './threads/thread-pool.ts';
 
 /** How long work may go on before I/O, timers and cancellation get a turn. */
 const SLICE_MS = 10;
+
+/** With more requests out than this, no more rows are read to make others. */
+const MAX_UNANSWERED = 10_000;
 
 /** No work is runnable, and every admitted row has had its full effect: a snapshot can be taken. */
 export const QUIET = 'quiet';
@@ -22,33 +29,33 @@ export interface ExecutionOptions {
   /** The keys of the tables in which a new column must be reported. */
   readonly watched: ReadonlySet<string>;
   /** With `errors`, snapshots can be taken. */
-  readonly context: Context;
+  readonly context: Omit<Context, 'wait' | 'exchange'>;
+  readonly requests: Requests;
+  /** Whether the query goes on without the rest of a source that has failed. */
+  readonly tolerated: (failure: SourceFailure) => boolean;
   readonly host: Host;
   readonly threads: ThreadPool;
   readonly signal: AbortSignal;
 }
 
-/** What a source threw, and which source. */
-export class FeedFailure extends Error {
-  readonly feed: Feed;
-
-  constructor(feed: Feed, cause: unknown) {
-    super(feed.table.name, { cause });
-    this.feed = feed;
-  }
-}
-
 export class Execution {
   readonly program: Program;
   readonly dataflow: Dataflow;
+  readonly exchange: Exchange;
   /** Local ones are read in this order. */
   readonly feeds: readonly Feed[];
   readonly #options: ExecutionOptions;
+  /** While set, no reply is admitted. */
+  #replaying = false;
   #sliceEnd = 0;
   #wake = (): void => {};
 
   constructor(program: Program, options: ExecutionOptions) {
-    const { tables, watched, context } = options;
+    const { tables, watched, requests } = options;
+    const exchange = new Exchange(program, requests, tables, watched);
+    const context: Context = { ...options.context, exchange, wait: (reply, resume) => exchange.wait(reply, resume) };
+    requests.onArrival = () => this.#wake();
+    this.exchange = exchange;
     this.#options = options;
     this.program = program;
     this.dataflow = buildDataflow(program, context);
@@ -63,8 +70,7 @@ export class Execution {
     this.feeds = [...groups.values()].map((leaves) => {
       const { table } = leaves[0].plan as Scan;
       return new Feed(tables.get(table) as OpenTable, leaves, watched.has(table), {
-        ...options,
-        dataflow: this.dataflow,
+        ...options, context, dataflow: this.dataflow,
       });
     });
   }
@@ -79,6 +85,7 @@ export class Execution {
 
   /** Reads only as far as an earlier run had, or with no marks, to the end. */
   stopAt(marks: ReadonlyMap<number, Mark> | undefined): void {
+    this.#replaying = marks !== undefined;
     for (const feed of this.feeds) feed.stopAt = marks && (marks.get(feed.ordinal) ?? { records: 0, ended: false });
   }
 
@@ -94,10 +101,10 @@ export class Execution {
 
   /** Gives the root's batches, each valid until the next step, and QUIET between rounds of input. */
   async *run(): AsyncGenerator<Batch | typeof QUIET> {
-    const { signal } = this.#options;
+    const { signal, tolerated } = this.#options;
     const unlisten = onAbort(signal, () => this.#wake());
     try {
-      for (let failure: FeedFailure | undefined; ;) {
+      for (let failure: SourceFailure | undefined; ;) {
         yield* this.#work(this.dataflow.run());
         if (this.finished) return;
         // Only now, so that the rows which came with the failure have had their effect, as the marks say.
@@ -107,10 +114,12 @@ export class Execution {
           try {
             feed.admit();
           } catch (error) {
-            if (!feed.failed) throw error;
-            failure ??= new FeedFailure(feed, error);
+            if (!(error instanceof SourceFailure)) throw error;
+            if (!(error.cause instanceof SchemaChange) && tolerated(error)) feed.end();
+            else failure ??= error;
           }
         }
+        if (!this.#replaying) failure ??= this.exchange.admit(tolerated);
       }
     } finally {
       unlisten();
@@ -145,11 +154,13 @@ export class Execution {
     for (const feed of this.feeds) if (feed.leaves.every((leaf) => leaf.state === 'abandoned')) await feed.stop();
     const due = this.feeds.filter((feed) => feed.isDue);
     const local = due.find((feed) => feed.table.relation.local);
-    const active = due.filter((feed) => feed === local || !feed.table.relation.local);
-    if (!this.#options.signal.aborted) {
+    const { requests, signal } = this.#options;
+    const swamped = requests.unanswered > MAX_UNANSWERED && !this.#replaying;
+    const active = swamped ? [] : due.filter((feed) => feed === local || !feed.table.relation.local);
+    if (!signal.aborted) {
       const woken = new Promise<void>((resolve) => (this.#wake = resolve));
       for (const feed of active) feed.pull(() => this.#wake());
-      if (!active.some((feed) => feed.hasArrival)) await woken;
+      if (!active.some((feed) => feed.hasArrival) && (this.#replaying || requests.arrivals.length === 0)) await woken;
     }
     return due.filter((feed) => feed.hasArrival);
   }

@@ -1,11 +1,13 @@
 /** One read of one table, on its way into the dataflow. */
-import type { Relation, ScanRequest } from '../catalog/source.ts';
+import type { Relation, ScanRequest, SourceFilter } from '../catalog/source.ts';
 import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { OpenTable } from '../plan/bind/binder.ts';
 import { splitScan } from '../sources/splits.ts';
 import type { Node } from './dataflow.ts';
+import { requestName } from './requests/requests.ts';
+import { SourceFailure } from './source-failure.ts';
 import { parallelScan, type ParallelOptions } from './threads/parallel-scan.ts';
 
 /** Some records of a source, ready to go in. Rows and counters commit together. */
@@ -27,11 +29,9 @@ export class Feed {
   readonly leaves: readonly Node[];
   records = 0;
   state: 'waiting' | 'reading' | 'done' | 'stopped' = 'waiting';
-  /** The source has thrown. */
-  failed = false;
   /** While set, the feed goes only this far. */
   stopAt: Mark | undefined;
-  readonly #request: ScanRequest;
+  readonly request: ScanRequest;
   readonly #options: ParallelOptions;
   readonly #controller = new AbortController();
   #admissions: AsyncGenerator<Admission> | undefined;
@@ -42,10 +42,7 @@ export class Feed {
     this.key = (leaves[0].plan as Scan).table;
     this.table = table;
     this.leaves = leaves;
-    this.#request = {
-      columns: [...new Set(leaves.flatMap(({ plan }) => (plan as Scan).columns.map(({ name }) => name)))],
-      watchNewColumns,
-    };
+    this.request = requestFor(leaves.map(({ plan }) => plan as Scan), watchNewColumns);
     this.#options = options;
   }
 
@@ -86,22 +83,23 @@ export class Feed {
       });
   }
 
-  /** Puts what has arrived into the dataflow, or throws the source's error. */
+  /** Puts what has arrived into the dataflow, or throws a SourceFailure. */
   admit(): void {
     const arrived = this.#arrived;
     this.#arrived = undefined;
     if (arrived === undefined) return;
-    if ('error' in arrived) {
-      this.failed = true;
-      throw arrived.error;
-    }
-    if (arrived.step.done) {
-      this.state = 'done';
-      for (const leaf of this.leaves) this.#options.dataflow.cover(leaf);
-    } else {
+    if ('error' in arrived) throw new SourceFailure(this.key, arrived.error);
+    if (arrived.step.done) this.end();
+    else {
       this.records += arrived.step.value.records;
       arrived.step.value.apply();
     }
+  }
+
+  /** The table is what has been read of it. */
+  end(): void {
+    this.state = 'done';
+    for (const leaf of this.leaves) this.#options.dataflow.cover(leaf);
   }
 
   /** Lets go of the source. It resolves once no other thread is working for this feed. */
@@ -117,7 +115,7 @@ export class Feed {
   #read(): AsyncGenerator<Admission> {
     const { dataflow, context } = this.#options;
     const picks = this.leaves.map(({ plan }) =>
-      (plan as Scan).columns.map(({ name }) => this.#request.columns.indexOf(name)),
+      (plan as Scan).columns.map(({ name }) => this.request.columns.indexOf(name)),
     );
     const fanOut = (batch: Batch): void => {
       for (const [i, leaf] of this.leaves.entries()) {
@@ -128,7 +126,7 @@ export class Feed {
     };
     const splits =
       this.stopAt === undefined || this.stopAt.ended || this.stopAt.records === 0
-        ? splitScan(this.table.relation, this.#request)
+        ? splitScan(this.table.relation, this.request)
         : undefined;
     return splits === undefined
       ? this.#scan(this.table.relation, fanOut)
@@ -136,7 +134,7 @@ export class Feed {
   }
 
   async *#scan(relation: Relation, fanOut: (batch: Batch) => void): AsyncGenerator<Admission> {
-    for await (const item of relation.scan?.(this.#request, this.#controller.signal) ?? []) {
+    for await (const item of relation.scan?.(this.request, this.#controller.signal) ?? []) {
       if (!(item instanceof Batch)) return;
       const cut =
         this.stopAt === undefined || this.stopAt.ended
@@ -153,4 +151,17 @@ export class Feed {
       { source },
     );
   }
+}
+
+/** One read that serves them all: a filter is pushed only if each of them has it. */
+function requestFor(scans: readonly Scan[], watchNewColumns: boolean): ScanRequest {
+  const spelt = ({ column, operator, type, values }: SourceFilter): string => requestName(`${operator} ${column}`, values.map(() => type), values);
+  const isCommon = (filter: SourceFilter): boolean => scans.every(({ filters = [] }) => filters.some((each) => spelt(each) === spelt(filter)));
+  const limit = Math.max(...scans.map((scan) => scan.limit ?? Infinity));
+  return {
+    columns: [...new Set(scans.flatMap(({ columns }) => columns.map(({ name }) => name)))],
+    watchNewColumns,
+    filters: scans[0].filters?.filter(isCommon) ?? [],
+    limit: limit < Infinity ? limit : undefined,
+  };
 }

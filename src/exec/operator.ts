@@ -4,6 +4,8 @@ import type { Environment } from '../expr/registry.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Memory } from '../storage/pool.ts';
 import type { ProvisionalErrors } from './provisional-errors.ts';
+import type { Exchange } from './requests/exchange.ts';
+import type { Reply } from './requests/requests.ts';
 
 /**
  * Work that can be put down and taken up again. Each step does a bounded amount and may give a batch, which is dealt
@@ -64,6 +66,12 @@ export interface Context extends Tuning {
   readonly memory: Memory;
   /** Present only for an operator whose input may be retracted. */
   readonly errors?: ProvisionalErrors;
+  /** Absent in a fragment, which makes no requests. */
+  readonly exchange?: Exchange;
+  /** Has `resume` called at a quiet point, once the reply has been admitted. The operator does not end before that. */
+  readonly wait: (reply: Reply, resume: () => Output) => void;
+  /** The dataflow ends without the rows that are waiting, as one that is run afresh for each snapshot must. */
+  readonly hasty?: boolean;
   /** Seeded, in [0, 1). */
   readonly random: () => number;
   readonly now: () => number;

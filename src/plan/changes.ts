@@ -1,9 +1,9 @@
 /** How each node's output changes from one snapshot to the next. Operators choose their state by it. */
 import type { Plan, Program } from './plan.ts';
-import { inputsOf, memoize } from './tree.ts';
+import { callsUser, inputsOf, memoize } from './tree.ts';
 
 /**
- * none      it reads no table, and so is complete before the first snapshot
+ * none      it waits for nothing, and so is complete before the first snapshot
  * append    rows are only added
  * replace   each snapshot takes back every row, and then gives all the new ones, in order
  * any       rows are added and taken back in any order; a retraction may even come before its row
@@ -20,6 +20,7 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
     if (plan.kind === 'scan') return tables;
     if (plan.kind === 'shared') return changesOf(shared.get(plan.id) as Plan);
     const inputs = inputsOf(plan).map(changesOf);
+    if (inputs[0] === 'none' && (waits(plan) || (plan.kind === 'recursive' && waitsInStep(plan)) || (plan.kind === 'reevaluate' && programNodes(plan.body).some(waits)))) inputs[0] = 'append';
     if (inputs.every((changes) => changes === 'none')) return 'none';
     const appended = inputs.every((changes) => changes === 'none' || changes === 'append') ? 'append' : 'any';
     switch (plan.kind) {
@@ -32,6 +33,8 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
         return 'replace';
       case 'reevaluate':
         return isOrdered(plan.body) ? 'replace' : 'any';
+      case 'lookup':
+        return plan.type === 'table' ? 'append' : appended;
       case 'eddy':
       case 'union':
         return appended;

@@ -92,6 +92,10 @@ function describer(program: Program): (plan: Plan) => string {
         return `Expand ${plan.calls.map(({ name, args }) => `${name}(${list(args)})`).join(', ')}`;
       case 'join':
         return `${plan.type[0].toUpperCase()}${plan.type.slice(1)} join${on(plan)}`;
+      case 'lookup': {
+        const how = plan.type === 'table' ? '' : plan.type === 'input' ? ', holding each row until its reply' : `, ${plan.type} join${on(plan)}`;
+        return `Look up ${plan.scan.name} by ${list(plan.key)}${how}`;
+      }
       case 'eddy':
         return `Eddy of ${inputsOf(plan).length}${on(plan)}`;
       case 'aggregate':

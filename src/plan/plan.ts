@@ -2,6 +2,7 @@
  * Plans: immutable plain data. Only filters, projections, join conditions and table functions hold expressions;
  * every other operator names columns that a projection below it has computed.
  */
+import type { SourceFilter } from '../catalog/source.ts';
 import type { Value } from '../data/value.ts';
 import type { Column, Expr } from '../expr/expression.ts';
 import type { Frame } from '../sql/ast.ts';
@@ -16,6 +17,7 @@ export type Plan =
   | Expand
   | Join
   | Eddy
+  | Lookup
   | Aggregate
   | Window
   | Sort
@@ -40,6 +42,9 @@ export interface Scan {
   readonly name: string;
   readonly columns: readonly Column[];
   readonly estimatedRows: number;
+  /** Offered to the source: see ScanRequest. */
+  readonly filters?: readonly SourceFilter[];
+  readonly limit?: number;
 }
 
 export interface Values {
@@ -93,7 +98,7 @@ export interface TableCall {
 
 /**
  * Until decorrelation, `right` may read the columns of `left`. Inner joins are gathered into eddies, so only the
- * other types are run. A mark join gives every left row, with whether it has a match.
+ * other types are run, outside a Lookup. A mark join gives every left row, with whether it has a match.
  */
 export interface Join {
   readonly kind: 'join';
@@ -118,6 +123,22 @@ export interface Eddy {
   readonly inputs: readonly Plan[];
   readonly keys: readonly JoinKey[];
   readonly tests: readonly Expr[];
+}
+
+/**
+ * Asks a table for the rows with each key in its input, and joins the two as a Join of that type would. The type
+ * `table` gives just the rows fetched, and `input` just the input's, each once its key is covered.
+ */
+export interface Lookup extends Pick<Join, 'keys' | 'tests' | 'mark'> {
+  readonly kind: 'lookup';
+  readonly type: Join['type'] | 'table' | 'input';
+  readonly input: Plan;
+  readonly scan: Scan;
+  /** Which of the relation's look-ups, and the input's columns that hold what it needs. */
+  readonly method: number;
+  readonly key: readonly Column[];
+  /** The scan, under any filters and projections. It is no input: this node runs it on each reply. */
+  readonly table: Plan;
 }
 
 /** With no calls it is DISTINCT. With no keys it gives exactly one row. */

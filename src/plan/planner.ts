@@ -8,7 +8,7 @@ import { bindExpression } from './bind/expressions.ts';
 import { bindQuery } from './bind/query.ts';
 import { Scope } from './bind/scope.ts';
 import { tablesRead } from './bind/tables.ts';
-import type { PlanContext } from './context.ts';
+import { bindLookUps } from './passes/bind-look-ups.ts';
 import { decorrelate } from './passes/decorrelate.ts';
 import { foldConstants } from './passes/fold-constants.ts';
 import { hoistInvariants } from './passes/hoist-invariants.ts';
@@ -17,11 +17,12 @@ import { pruneColumns } from './passes/prune-columns.ts';
 import { pushFilters } from './passes/push-filters.ts';
 import { pushLimits } from './passes/push-limits.ts';
 import { pushSemiJoins } from './passes/push-semi-joins.ts';
+import { pushToSources } from './passes/push-to-sources.ts';
 import { reevaluateAll, reevaluateParts } from './passes/refinement.ts';
 import type { Program } from './plan.ts';
 import { project } from './tree.ts';
 
-type Pass = (program: Program, context: PlanContext) => Program;
+type Pass = (program: Program, binder: Binder) => Program;
 
 /** In this order. Pruning comes twice: first to clear the way for semi joins, then to tidy up after them. */
 const PASSES: readonly Pass[] = [
@@ -33,6 +34,8 @@ const PASSES: readonly Pass[] = [
   pushSemiJoins,
   pushLimits,
   pruneColumns,
+  bindLookUps,
+  pushToSources,
   hoistInvariants,
 ];
 

@@ -1,5 +1,6 @@
 /** Walking and rebuilding plans. */
-import { canThrow, columnsIn, idsOf, type Column, type Expr } from '../expr/expression.ts';
+import { argsOf, canThrow, columnsIn, idsOf, type Column, type Expr } from '../expr/expression.ts';
+import { USER_KEY } from '../expr/registry.ts';
 import type { Aggregate, AggregateCall, Join, Plan, Program, Project, Window, WindowCall } from './plan.ts';
 
 export function inputsOf(plan: Plan): readonly Plan[] {
@@ -87,6 +88,11 @@ export const columnsOf: (plan: Plan) => readonly Column[] = memoize((plan) => {
       ];
     case 'join':
       return [...columnsOf(plan.left), ...(plan.mark ? [plan.mark] : pairsRows(plan) ? columnsOf(plan.right) : [])];
+    case 'lookup': {
+      const { type, input, table, mark } = plan;
+      if (type === 'table' || type === 'input') return columnsOf(type === 'table' ? table : input);
+      return columnsOf(join(type, input, table, [], mark));
+    }
     case 'eddy':
       return plan.inputs.flatMap(columnsOf);
     case 'aggregate':
@@ -117,6 +123,8 @@ export function exprsOf(plan: Plan): readonly Expr[] {
     case 'join':
     case 'eddy':
       return [...plan.keys.flatMap((key) => key.columns), ...plan.tests];
+    case 'lookup':
+      return [...plan.key, ...plan.tests];
     case 'aggregate':
       return [...plan.keys, ...plan.calls.flatMap(aggregateReads)];
     case 'window':
@@ -151,7 +159,8 @@ export function mapExprs(plan: Plan, change: (expr: Expr) => Expr): Plan {
 export const outerColumnsOf: (plan: Plan) => readonly Column[] = memoize((plan) => {
   const children = childrenOf(plan);
   const read = columnsIn([...exprsOf(plan), ...children.flatMap(outerColumnsOf)]);
-  return read.filter(({ id }) => !inputsOf(plan).some((input) => columnIdsOf(input).has(id)));
+  const own = plan.kind === 'lookup' ? [plan.input, plan.table] : inputsOf(plan);
+  return read.filter(({ id }) => !own.some((input) => columnIdsOf(input).has(id)));
 });
 
 /** The one row with no columns, which a SELECT without FROM reads. */
@@ -189,6 +198,12 @@ export function numbered(window: Omit<Window, 'kind' | 'calls'>, name: 'row_numb
     exclude: 'nothing',
   } as const;
   return { ...window, kind: 'window', calls: [{ column, name, key: `${name}()`, args: [], frame }] };
+}
+
+/** Whether the node calls one of the connection's own functions, which other threads lack, and which may be async. */
+export function callsUser(plan: Plan): boolean {
+  const calls = (expr: Expr): boolean => (expr.kind === 'call' && expr.key === USER_KEY) || argsOf(expr).some(calls);
+  return exprsOf(plan).some(calls);
 }
 
 export function canThrowAt(plan: Plan): boolean {

@@ -4,8 +4,8 @@ import type { Value } from '../../data/value.ts';
 import { compileProjection } from '../../expr/compile.ts';
 import { GENERATORS, siteOf } from '../../expr/registry.ts';
 import type * as plans from '../../plan/plan.ts';
-import { columnsOf } from '../../plan/tree.ts';
-import { isPortable, typesOf } from '../columns.ts';
+import { callsUser, columnsOf } from '../../plan/tree.ts';
+import { typesOf } from '../columns.ts';
 import type { Context, Detached, Operator, Task } from '../operator.ts';
 import { tolerating } from '../provisional-errors.ts';
 
@@ -83,6 +83,6 @@ export class Expand implements Operator {
   }
 
   detach(): Detached | undefined {
-    return isPortable(this.#plan) ? { multiplies: true } : undefined;
+    return callsUser(this.#plan) ? undefined : { multiplies: true };
   }
 }

@@ -3,14 +3,12 @@ import { compilePredicate, type Layout, type Predicate } from '../../expr/compil
 import { and, canThrow, FALSE, isVolatile, lenient, type Expr } from '../../expr/expression.ts';
 import type * as plans from '../../plan/plan.ts';
 import { columnsOf } from '../../plan/tree.ts';
-import { isPortable } from '../columns.ts';
 import type { Context, Detached, Operator } from '../operator.ts';
 import { toleratingTest } from '../provisional-errors.ts';
 import { Router } from '../router.ts';
 
 /** Applies its tests one after another, in the order that the router finds best. Weights pass through. */
 export class Filter implements Operator {
-  readonly #plan: plans.Filter;
   readonly #context: Context;
   readonly #router: Router<Predicate>;
   /** The tests that can throw, or must not run on more rows than they have to. */
@@ -20,7 +18,6 @@ export class Filter implements Operator {
     const layout = columnsOf(plan.input);
     const delicate = plan.tests.filter((test) => canThrow(test) || isVolatile(test));
     const free = plan.tests.filter((test) => !delicate.includes(test));
-    this.#plan = plan;
     this.#context = context;
     this.#router = new Router(
       free.map((test) => compilePredicate(test, layout, context.environment)),
@@ -41,8 +38,8 @@ export class Filter implements Operator {
     return this.#last === undefined ? batch : batch.take(this.#last(batch));
   }
 
-  detach(): Detached | undefined {
-    return isPortable(this.#plan) ? {} : undefined;
+  detach(): Detached {
+    return {};
   }
 }
 

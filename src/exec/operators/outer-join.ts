@@ -11,9 +11,9 @@ import { gatherInts, nullVector, numberVector, rowRange } from '../../data/vecto
 import type { Predicate } from '../../expr/compile.ts';
 import { retracts, type Changes } from '../../plan/changes.ts';
 import type { Join } from '../../plan/plan.ts';
-import { columnsOf, pairsRows } from '../../plan/tree.ts';
+import { callsUser, columnsOf, pairsRows } from '../../plan/tree.ts';
 import { NO_ROW } from '../../storage/hash-index.ts';
-import { isPortable, positionsAt, typesOf } from '../columns.ts';
+import { positionsAt, typesOf } from '../columns.ts';
 import { Stem, type StemData, type StemKey } from '../eddy/stem.ts';
 import type { Context, Detached, Operator, Task } from '../operator.ts';
 import { compileConjunction } from './filter.ts';
@@ -53,7 +53,7 @@ export class OuterJoin implements Operator {
         ),
         nullsMatch: plan.keys.map((key) => key.nullsMatch),
       },
-      judged: port === 0 || plan.type === 'full',
+      judged: port === 0 ? plan.type !== 'inner' : plan.type === 'full',
       open: true,
       matches: new MatchCounts(context.memory),
     }));
@@ -163,7 +163,7 @@ export class OuterJoin implements Operator {
 
   detach(port: number): Detached | undefined {
     const { open, judged, stem } = this.#sides[1 - port];
-    return open || judged || stem.rows.weighted || !isPortable(this.#plan)
+    return open || judged || stem.rows.weighted || callsUser(this.#plan)
       ? undefined
       : { state: stem.data, multiplies: true };
   }

@@ -2,13 +2,12 @@ import { Batch } from '../../data/batch.ts';
 import { compileProjection } from '../../expr/compile.ts';
 import type * as plans from '../../plan/plan.ts';
 import { columnsOf } from '../../plan/tree.ts';
-import { isPortable, positionsAt } from '../columns.ts';
+import { positionsAt } from '../columns.ts';
 import type { Context, Detached, Operator } from '../operator.ts';
 import { tolerating } from '../provisional-errors.ts';
 
 /** Computes all new columns in one loop. Those that only pass through are not touched. */
 export class Project implements Operator {
-  readonly #plan: plans.Project;
   readonly push: (batch: Batch) => Batch;
 
   constructor(plan: plans.Project, { environment, errors }: Context) {
@@ -20,7 +19,6 @@ export class Project implements Operator {
     );
     let [nextPassed, nextComputed] = [0, columnsOf(input).length];
     const picks = exprs.map((expr) => (expr.kind === 'column' ? passed[nextPassed++] : nextComputed++));
-    this.#plan = plan;
     if (computed.length === 0) this.push = (batch) => batch.pick(picks);
     else {
       const compute = compileProjection(computed, columnsOf(input), environment);
@@ -28,7 +26,7 @@ export class Project implements Operator {
     }
   }
 
-  detach(): Detached | undefined {
-    return isPortable(this.#plan) ? {} : undefined;
+  detach(): Detached {
+    return {};
   }
 }

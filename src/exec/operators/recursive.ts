@@ -1,5 +1,5 @@
 import { Batch } from '../../data/batch.ts';
-import { EddylineError, SqlState } from '../../data/errors.ts';
+import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import { workingTablesOf } from '../../plan/context.ts';
 import type * as plans from '../../plan/plan.ts';
 import { columnsOf, inputsOf } from '../../plan/tree.ts';
@@ -37,7 +37,13 @@ export class Recursive implements Operator {
     this.#context = context;
     this.#seen = plan.distinct ? new ZSet(typesOf(plan.columns), context.memory) : undefined;
     this.#frontier = this.#bagFor(plan);
-    if (isLinear(plan.step, plan.ids[0])) this.#standing = nested({ root: plan.step, shared: new Map() });
+    // What waits in the step is waited for here too, so the recursion ends only when no work and no request remains.
+    const wait: Context['wait'] = (reply, resume) =>
+      context.wait(reply, () => {
+        resume();
+        return this.#iterate();
+      });
+    if (isLinear(plan.step, plan.ids[0])) this.#standing = nested({ root: plan.step, shared: new Map() }, { wait });
     else
       for (let port = 1; port < plan.inputs.length; port++)
         this.#invariants.set(plan.ids[port], this.#bagFor(plan.inputs[port]));
@@ -84,8 +90,9 @@ export class Recursive implements Operator {
     if (standing === undefined) {
       if (working.size === 0) return;
       const memory = this.#context.memory.child();
-      const dataflow = this.#nested({ root: this.#plan.step, shared: new Map() }, memory);
+      const dataflow = this.#nested({ root: this.#plan.step, shared: new Map() }, { memory });
       yield* evaluate(dataflow, new Map([...this.#invariants, [this.#plan.ids[0], working]]));
+      if (dataflow.root.state !== 'ended') throw unsupported('a look-up or async function in a recursive step that groups, sorts or has a correlated subquery');
       return memory.release();
     }
     for (const { leaf, batch } of this.#inbox.splice(0)) standing.admit(leaf, batch);

@@ -3,14 +3,14 @@ import { isOrdered, type Changes } from '../../plan/changes.ts';
 import type * as plans from '../../plan/plan.ts';
 import { columnsOf } from '../../plan/tree.ts';
 import { Bag } from '../../storage/bag.ts';
-import type { Memory } from '../../storage/pool.ts';
 import { typesOf } from '../columns.ts';
 import type { Dataflow } from '../dataflow.ts';
 import type { Context, Operator, Task } from '../operator.ts';
+import type { Reply } from '../requests/requests.ts';
 import { difference, replacement } from '../revision.ts';
 
 /** Builds a dataflow that runs inside an operator, and takes no snapshots. */
-export type Nested = (program: plans.Program, memory?: Memory) => Dataflow;
+export type Nested = (program: plans.Program, changed: Partial<Context>) => Dataflow;
 
 /** Runs a dataflow to its end on whole inputs, smallest first, so that its joins store as little as they can. */
 export function* evaluate(dataflow: Dataflow, inputs: ReadonlyMap<number, Bag>): Task {
@@ -35,6 +35,8 @@ export class Reevaluate implements Operator {
   readonly #nested: Nested;
   readonly #context: Context;
   readonly #inputs: readonly Bag[];
+  /** The replies that rows of earlier runs were left waiting for. */
+  readonly #awaited = new Set<Reply>();
   #changed = true;
   #shown: Bag | undefined;
   /** What the last run threw. */
@@ -52,6 +54,16 @@ export class Reevaluate implements Operator {
     this.#changed = true;
   }
 
+  #runAgainAfter(reply: Reply): void {
+    if (this.#awaited.has(reply)) return;
+    this.#awaited.add(reply);
+    this.#context.wait(reply, () => {
+      this.#awaited.delete(reply);
+      this.#changed = true;
+      return undefined;
+    });
+  }
+
   *flush(): Task {
     if (!this.#changed) return;
     this.#changed = false;
@@ -63,7 +75,7 @@ export class Reevaluate implements Operator {
     this.#error = undefined;
     try {
       for (const batch of evaluate(
-        this.#nested(body, working),
+        this.#nested(body, { memory: working, hasty: true, wait: (reply) => this.#runAgainAfter(reply) }),
         new Map(ids.map((id, port) => [id, this.#inputs[port]])),
       )) {
         if (batch !== undefined) result.add(batch);

@@ -71,7 +71,7 @@ class FragmentRunner {
 
   constructor({ scan, steps, tuning, timeZone }: Fragment, files: FileAccess, memory: Memory, now: () => number) {
     this.#files = files;
-    this.#context = { ...tuning, environment: { timeZone }, memory, random: seeded(tuning.seed), now };
+    this.#context = { ...tuning, environment: { timeZone }, memory, random: seeded(tuning.seed), now, wait: () => {} };
     this.#condenser = steps.find((step) => step.partial);
     this.#multiplies = steps.some((step) => step.multiplies);
     const nodes = [new Node(scan)];

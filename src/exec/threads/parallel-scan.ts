@@ -93,7 +93,6 @@ export async function* parallelScan(
         finish(latest.run(again), latest);
         continue;
       }
-      if (result.error !== undefined) throw new EddylineError(result.error.code, result.error.message, result.error);
       next++;
       yield { records: result.receipt.rows, apply: () => by.admit(result) };
     }
@@ -127,7 +126,8 @@ function pipelineFor(
   };
   const last = nodes.at(-1);
   const partial = steps.at(-1)?.partial ?? false;
-  const admit = ({ batches, rows }: SplitResult): void => {
+  const admit = ({ batches, rows, error }: SplitResult): void => {
+    if (error !== undefined) throw new EddylineError(error.code, error.message, error);
     const inputs = batches.map((data) => Batch.fromData(data));
     if (last === undefined) return inputs.forEach(fanOut);
     for (const [i, node] of [leaves[0], ...nodes.slice(0, -1)].entries()) node.rows += rows[i];

@@ -8,7 +8,7 @@ import type { Environment } from '../../expr/registry.ts';
 import type * as ast from '../../sql/ast.ts';
 import type { Named } from '../../sql/matching.ts';
 import { PlanContext } from '../context.ts';
-import type { Join, Plan } from '../plan.ts';
+import type { Join, Plan, Scan } from '../plan.ts';
 import type { Scope, ScopeColumn } from './scope.ts';
 
 export interface View extends Named {
@@ -32,6 +32,8 @@ export interface OpenTable {
   /** What to call it in plans and messages. */
   readonly name: string;
   readonly relation: Relation;
+  /** What it failed with, if the query is going on without the rest of it. */
+  failure?: EddylineError;
 }
 
 export interface BindOptions {
@@ -39,6 +41,8 @@ export interface BindOptions {
   readonly namespace: Namespace;
   readonly params: readonly Constant[];
   readonly integerDivision: boolean;
+  /** Whether filters and limits are offered to sources. */
+  readonly pushdown: boolean;
   /** When the statement began, as a timestamptz. */
   readonly now: Exact;
 }
@@ -109,6 +113,10 @@ export class Binder extends PlanContext {
 
   expression(node: ast.Expression, site: Site): Expr {
     return this.#recursion.expression(node, site);
+  }
+
+  relationOf({ table }: Scan): Relation {
+    return (this.tables.get(table) as OpenTable).relation;
   }
 
   watch(tables: readonly string[]): void {

@@ -27,7 +27,7 @@ export function reevaluateParts(program: Program, context: PlanContext): Program
 }
 
 function needsReevaluation(plan: Plan, changes: readonly Changes[]): boolean {
-  if (changes.every((each) => each === 'none')) return false;
+  if (changes.every((each) => each === 'none') && plan.kind !== 'recursive') return false;
   if (plan.kind === 'window' || plan.kind === 'recursive') return true;
   // Such an aggregate may depend on the order of its sorted input, as string_agg does.
   if (plan.kind === 'aggregate')

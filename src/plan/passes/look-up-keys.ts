@@ -1,0 +1,59 @@
+/** What a plan says about the keys of the tables in it: the raw material for binding look-ups. */
+import type { SourceFilter } from '../../catalog/source.ts';
+import type { Column } from '../../expr/expression.ts';
+import { CAST } from '../../expr/registry.ts';
+import type { JoinKey, Plan, Scan } from '../plan.ts';
+import { asSourceFilter, plainColumn } from '../source-filters.ts';
+import { callsUser, columnIdsOf, inputsOf, nodesOf } from '../tree.ts';
+
+/**
+ * The scan's columns that equal the given column of `plan`, in such a way that its rows with one value there come
+ * only from the scan's rows with that value. Fetching just those then gives all of them.
+ */
+export function originsOf(plan: Plan, column: Column, scan: Scan): string[] {
+  const below = (columns: readonly Column[], inputs = inputsOf(plan)): string[] =>
+    columns.flatMap((each) => inputs.filter((input) => columnIdsOf(input).has(each.id)).flatMap((input) => originsOf(input, each, scan)));
+  const among = (columns: readonly Column[]): string[] => below(columns.filter(({ id }) => id === column.id));
+  switch (plan.kind) {
+    case 'scan':
+      return plan === scan ? [column.name] : [];
+    case 'project': {
+      const expr = plan.exprs[plan.columns.findIndex(({ id }) => id === column.id)];
+      // A value's text is as good as the value, since a request spells it out.
+      const source = plainColumn(expr.kind === 'call' && expr.name === CAST && expr.type === 'text' ? expr.args[0] : expr);
+      return source === undefined ? [] : below([source]);
+    }
+    case 'aggregate':
+      return among(plan.keys);
+    case 'window':
+      return among(plan.partition);
+    case 'sort':
+      return plan.count === Infinity && plan.offset === 0 ? below([column]) : [];
+    case 'eddy':
+      return below([column, ...plan.keys.filter((key) => hasColumn(key, column)).flatMap((key) => key.columns)]);
+    case 'join':
+      return plan.type === 'full' ? [] : below([column], [plan.left]);
+    case 'filter':
+    case 'expand':
+    case 'union':
+      return below([column]);
+    default:
+      return [];
+  }
+}
+
+function hasColumn(key: JoinKey, { id }: Column): boolean {
+  return key.columns.some((column) => column.id === id);
+}
+
+/** The constants that the filter straight above a scan allows in each column. */
+export function constantsOf(root: Plan, scan: Scan): Map<string, SourceFilter> {
+  const tests = nodesOf(root).flatMap((plan) => (plan.kind === 'filter' && plan.input === scan ? plan.tests : []));
+  const filters = tests.map(asSourceFilter).filter((filter): filter is SourceFilter => filter?.operator === '=');
+  return new Map(filters.toSorted((a, b) => b.values.length - a.values.length).map((filter) => [filter.column, filter]));
+}
+
+/** Whether a plan only filters and projects the scan's rows, one by one. */
+export function isRowByRow(plan: Plan, scan: Scan): boolean {
+  return plan === scan || ((plan.kind === 'filter' || plan.kind === 'project') && !callsUser(plan) && isRowByRow(plan.input, scan));
+}
