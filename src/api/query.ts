@@ -12,7 +12,7 @@ import type { ThreadPool } from '../exec/threads/thread-pool.ts';
 import type { Host } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
 import { displayName } from '../io/redact.ts';
-import type { BindOptions, OpenTable, TableReference } from '../plan/bind/binder.ts';
+import { AwaitedColumn, type BindOptions, type OpenTable, type TableReference } from '../plan/bind/binder.ts';
 import { explain } from '../plan/explain.ts';
 import { planQuery, tablesOf, type PlannedQuery, type Refinement } from '../plan/planner.ts';
 import type * as ast from '../sql/ast.ts';
@@ -110,14 +110,10 @@ export class Query {
         const planned = planQuery(this.#query, bind, this.#tables, snapshots ? refinement : undefined);
         return { ...planned, columns: withUniqueNames(planned.columns) };
       } catch (error) {
-        // A value further on may give a column the type that the query needs.
-        if (!(
-          error instanceof EddylineError &&
-          TYPE_ERRORS.has(error.code) &&
-          !/^(\w+ )?function \S+ does not/.test(error.message) &&
-          (await this.survey(true))
-        ))
-          throw error;
+        // A value further on may give a column the type that the query needs, or show one that it names.
+        const mayPass =
+          error instanceof AwaitedColumn || (error instanceof EddylineError && TYPE_ERRORS.has(error.code));
+        if (!mayPass || !(await this.survey(true))) throw error;
       }
     }
   }
@@ -151,7 +147,13 @@ export class Query {
         if (!(await this.survey(true, planned.watched))) throw planned.awaited;
       } catch (error) {
         signal.throwIfAborted();
-        if (!(error instanceof FeedFailure)) throw error;
+        if (!(error instanceof FeedFailure)) {
+          // The NULL that stands in for a missing column may be the cause, as in 1 / count(x).
+          const { awaited, watched } = planned;
+          if (awaited === undefined || !(error instanceof EddylineError && error.code.startsWith('22'))) throw error;
+          if (await this.survey(true, watched)) continue;
+          throw awaited;
+        }
         const { cause, feed } = error;
         if (!(cause instanceof SchemaChange)) throw sourceError(feed.table.name, cause);
         this.#surprises.push({ source: feed.table.name, change: cause });

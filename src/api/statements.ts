@@ -1,11 +1,14 @@
 /** What each kind of statement does. */
 import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState, unsupported } from '../data/errors.ts';
+import type { TableReference } from '../plan/bind/binder.ts';
 import { explain } from '../plan/explain.ts';
+import { tablesOf } from '../plan/planner.ts';
+import { MemoryTable } from '../sources/memory-table.ts';
 import type * as ast from '../sql/ast.ts';
 import { declared } from '../sql/matching.ts';
 import { collect } from './consumers.ts';
-import type { Names } from './names.ts';
+import type { Entry, Names } from './names.ts';
 import type { Query } from './query.ts';
 import type { Delivery } from './results.ts';
 import { settingNamed, showSetting, withSetting, type Settings } from './settings.ts';
@@ -57,13 +60,12 @@ export async function execute(
     case 'createView': {
       const { name, columns, query, replace, position } = statement;
       if (usesParameters(query)) throw unsupported('a parameter in a view', position);
-      // This checks the tables' names. Their columns are left until the view is used, since to learn them is to read them.
-      start(query);
+      await check(start(query), query, columns.length, names);
       names.add({ kind: 'view', ...declared(name), columns, query }, replace, position);
       return NO_RESULT;
     }
     case 'drop':
-      drop(statement, names);
+      drop(statement, names, start);
       return NO_RESULT;
     default:
       await changeTable(statement, names, start);
@@ -78,6 +80,15 @@ async function settledPlan(query: Query): ReturnType<Query['plan']> {
     if (planned.awaited === undefined) return planned;
     if (!(await query.survey(true, planned.watched))) throw planned.awaited;
   }
+}
+
+/** Starting a query has checked the names of its tables. To learn a source's columns is to read it, so those must wait. */
+async function check(started: Query, query: ast.Query, namedColumns: number, names: Names): Promise<void> {
+  const isOwn = ({ kind, name }: TableReference): boolean =>
+    kind === 'named' && names.source(name) instanceof MemoryTable;
+  if (!tablesOf(query, started.context.bind).every(isOwn)) return;
+  if (namedColumns > (await started.plan(false)).columns.length)
+    throw new EddylineError(SqlState.syntaxError, 'CREATE VIEW specifies more column names than columns');
 }
 
 async function analyze(query: Query): Promise<string[]> {
@@ -99,7 +110,11 @@ function show(what: string, position: number | undefined, { names, settings }: C
   return textTable([what], [[showSetting(settings, settingNamed(what, position))]]);
 }
 
-function drop({ object, names: dropped, ifExists }: ast.Statement & { kind: 'drop' }, names: Names): void {
+function drop(
+  { object, names: dropped, ifExists, cascade }: ast.Statement & { kind: 'drop' },
+  names: Names,
+  start: Start,
+): void {
   const entries = dropped
     .filter((name) => !ifExists || names.find(name) !== undefined)
     .map((name) => names.get(name, undefined));
@@ -107,7 +122,21 @@ function drop({ object, names: dropped, ifExists }: ast.Statement & { kind: 'dro
     if ((kind === 'source' ? 'table' : kind) === object) continue;
     throw new EddylineError(SqlState.wrongObjectType, `"${name}" is not ${object === 'index' ? 'an' : 'a'} ${object}`);
   }
+  const views = cascade ? names.entries.filter((entry) => isSoundView(entry, start)) : [];
   for (const entry of entries) names.remove(entry);
+  for (const view of views.filter((entry) => !isSoundView(entry, start))) names.remove(view);
+}
+
+/** Whether it is a view, all of whose tables exist. */
+function isSoundView(entry: Entry, start: Start): boolean {
+  if (entry.kind !== 'view') return false;
+  try {
+    start(entry.query);
+    return true;
+  } catch (error) {
+    if (error instanceof EddylineError && error.code === SqlState.undefinedTable) return false;
+    throw error;
+  }
 }
 
 function usesParameters(node: unknown): boolean {

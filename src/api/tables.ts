@@ -3,6 +3,7 @@ import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { didYouMean } from '../data/suggest.ts';
 import { nullVector } from '../data/vector.ts';
+import { targetsOf } from '../plan/bind/assignments.ts';
 import { typeNamed } from '../plan/bind/casts.ts';
 import { MemoryTable, type TableColumn } from '../sources/memory-table.ts';
 import type * as ast from '../sql/ast.ts';
@@ -15,6 +16,9 @@ type TableStatement = ast.Statement & {
   kind: 'createTable' | 'createTableAs' | 'createIndex' | 'insert' | 'update' | 'delete';
 };
 type Start = (query: ast.Query) => Query;
+
+/** No column can have the empty name, so this one hides none. */
+const CHOSEN = '';
 
 export async function changeTable(statement: TableStatement, names: Names, start: Start): Promise<void> {
   const { name, position } = statement;
@@ -140,86 +144,74 @@ function indexesOf(named: readonly ast.Name[], table: MemoryTable): number[] {
   return indexes;
 }
 
-/** A value as its column stores it. With none, the column's default. */
+function storedColumn({ name, declaredType, default: given }: TableColumn): ast.StoredColumn {
+  return { name, type: declaredType, default: given ?? { kind: 'null', position: undefined } };
+}
+
 function stored(value: ast.Expression | undefined, column: TableColumn): ast.Expression {
-  const operand = (value?.kind === 'default' ? undefined : value) ??
-    column.default ?? { kind: 'null', position: undefined };
-  return { kind: 'cast', operand, type: column.declaredType, assignment: true, position: value?.position };
+  const given = value ?? { kind: 'default', position: undefined };
+  return { kind: 'stored', value: given, column: storedColumn(column), position: given.position };
 }
 
 function columnNamed(text: string): ast.Expression {
   return { kind: 'name', parts: [{ text, quoted: true }], position: undefined };
 }
 
-function select(expressions: readonly ast.Expression[], from: ast.FromItem, where?: ast.Expression): ast.Query {
-  const items = expressions.map((expression) => ({ expression, defaultName: '' }));
-  return {
-    with: [],
-    recursive: false,
-    orderBy: [],
-    withTies: false,
-    body: { kind: 'select', distinct: false, items, from: [from], where, windows: new Map() },
-  };
+function queryOf(body: ast.Query['body']): ast.Query {
+  return { with: [], recursive: false, orderBy: [], withTies: false, body };
+}
+
+function select(
+  items: readonly Omit<ast.SelectItem, 'defaultName'>[],
+  from: ast.FromItem,
+  where?: ast.Expression,
+): ast.Query {
+  const named = items.map((item) => ({ ...item, defaultName: '' }));
+  return queryOf({ kind: 'select', distinct: false, items: named, from: [from], where, windows: new Map() });
 }
 
 function insertedRows(
   { columns: named, query, position }: ast.Statement & { kind: 'insert' },
   table: MemoryTable,
 ): ast.Query {
-  const targets = named.length > 0 ? indexesOf(named, table) : [...table.columns.keys()];
-  const { body } = query;
-  if (body.kind === 'values' && query.orderBy.length === 0) {
-    const rows = body.rows.map((row) => {
-      if (row.length > targets.length || (named.length > 0 && row.length < targets.length)) {
-        throw new EddylineError(SqlState.syntaxError, `INSERT has ${row.length} values for ${targets.length} columns`, {
-          position: row[0]?.position ?? position,
-        });
-      }
-      return table.columns.map((column, i) => stored(row[targets.indexOf(i)], column));
-    });
-    return { ...query, body: { ...body, rows } };
-  }
-  const columns = targets.map((target) => ({ text: `#${target}`, quoted: true }));
-  const from: ast.FromItem = {
-    kind: 'subquery',
-    query,
-    lateral: false,
-    position,
-    alias: { name: { text: 'the inserted rows', quoted: true }, columns, exact: true },
+  const into = {
+    columns: table.columns.map(storedColumn),
+    targets: named.length > 0 ? indexesOf(named, table) : undefined,
   };
-  return select(
-    table.columns.map((column, i) => stored(targets.includes(i) ? columnNamed(`#${i}`) : undefined, column)),
-    from,
-  );
+  const { body } = query;
+  if (body.kind !== 'values' || query.orderBy.length > 0)
+    return queryOf({ kind: 'insertion', query, ...into, position });
+  // Each value goes to its column's type on its own, so the rows need share no types.
+  const rows = body.rows.map((row) => {
+    const at = row[0].position;
+    if (row.length !== body.rows[0].length)
+      throw new EddylineError(SqlState.syntaxError, 'VALUES lists must all be the same length', { position: at });
+    const targets = targetsOf(into, row.length, at);
+    return table.columns.map((column, i) => stored(row[targets.indexOf(i)], column));
+  });
+  return { ...query, body: { ...body, rows } };
 }
 
 /** All of the table's rows as they will be. */
 function remainingRows(statement: ast.Statement & { kind: 'update' | 'delete' }, table: MemoryTable): ast.Query {
-  const { name, alias, position } = statement;
-  const where: ast.Expression = statement.where ?? { kind: 'boolean', value: true, position };
-  const from: ast.FromItem = { kind: 'table', name: [name], alias: alias && { name: alias, columns: [] }, position };
-  const old = table.columns.map((column) => columnNamed(column.name));
-  const either = (result: ast.Expression, otherwise: ast.Expression): ast.Expression => ({
-    kind: 'case',
-    branches: [{ when: where, result }],
-    otherwise,
-    position,
-  });
-  if (statement.kind === 'delete') {
-    return select(
-      old,
-      from,
-      either({ kind: 'boolean', value: false, position }, { kind: 'boolean', value: true, position }),
-    );
-  }
+  const { name, position } = statement;
+  const alias = { name: statement.alias ?? name, columns: [] };
+  const yes: ast.Expression = { kind: 'boolean', value: true, position };
+  const where: ast.Expression = { kind: 'condition', test: statement.where ?? yes, position };
+  const from: ast.FromItem = { kind: 'table', name: [name], alias, position };
+  const old = table.columns.map((column) => ({ expression: columnNamed(column.name) }));
+  if (statement.kind === 'delete') return select(old, from, { kind: 'isDistinct', left: where, right: yes, position });
+
   const targets = indexesOf(
     statement.assignments.map(({ column }) => column),
     table,
   );
-  return select(
-    table.columns.map((column, i) =>
-      targets.includes(i) ? either(stored(statement.assignments[targets.indexOf(i)].value, column), old[i]) : old[i],
-    ),
-    from,
-  );
+  // The condition is evaluated once a row, however many columns it decides.
+  const tested = select([...old, { expression: where, alias: { text: CHOSEN, quoted: true } }], from);
+  const items = old.map(({ expression: otherwise }, i): { expression: ast.Expression } => {
+    if (!targets.includes(i)) return { expression: otherwise };
+    const result = stored(statement.assignments[targets.indexOf(i)].value, table.columns[i]);
+    return { expression: { kind: 'case', branches: [{ when: columnNamed(CHOSEN), result }], otherwise, position } };
+  });
+  return select(items, { kind: 'subquery', query: tested, lateral: false, alias, position });
 }

@@ -20,6 +20,7 @@ export const SqlState = {
   invalidPower: '2201F',
   invalidWidthBucket: '2201G',
   invalidLimit: '2201W',
+  invalidOffset: '2201X',
   arraySubscript: '2202E',
   invalidText: '22P02',
   badFileFormat: '22P04',
@@ -52,6 +53,7 @@ export const SqlState = {
   canceled: '57014',
   ioError: '58030',
   undefinedFile: '58P01',
+  badCatalog: 'F0000',
   externalFunction: '38000',
   internalError: 'XX000',
 } as const;

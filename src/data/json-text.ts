@@ -1,4 +1,5 @@
 /** Reads valid JSON text in place. Parts come out as they were spelt, so no number is ever rounded. */
+import { EddylineError, SqlState } from './errors.ts';
 
 export type JsonKind = 'object' | 'array' | 'string' | 'number' | 'boolean' | 'null';
 
@@ -12,6 +13,14 @@ const SPACE = 0x20;
 const BRACE_BIT = 0x20;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
+
+/** How deep the functions that walk a whole document will go. */
+const MAX_DEPTH = 1000;
+
+export function deeper(depth: number): number {
+  if (depth < MAX_DEPTH) return depth + 1;
+  throw new EddylineError(SqlState.tooComplex, `JSON is nested more than ${MAX_DEPTH} levels deep`);
+}
 
 function skipSpace(json: string, at: number): number {
   while (json.charCodeAt(at) <= SPACE) at++;

@@ -1,5 +1,6 @@
 /** Single SQL values: what constants, general functions and the edges of the engine work with. */
 import { compareExact, type Decimal, type Exact } from './exact.ts';
+import { compareJson } from './json-order.ts';
 import { elementType, isArrayType, isExactType, type ArrayType, type ScalarType, type Type } from './types.ts';
 import { compareStrings } from './utf8.ts';
 
@@ -46,7 +47,8 @@ export type Comparator = (a: Value, b: Value) => number;
 export function comparatorOf(type: Type): Comparator {
   if (isArrayType(type)) return arrayComparator(type) as Comparator;
   if (isExactType(type)) return compareExact as Comparator;
-  if (type === 'text' || type === 'json') return compareStrings as Comparator;
+  if (type === 'text') return compareStrings as Comparator;
+  if (type === 'json') return compareJson as Comparator;
   return (type === 'interval' ? compareIntervals : compareDoubles) as Comparator;
 }
 

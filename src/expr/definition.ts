@@ -30,6 +30,8 @@ export interface Signature<P extends readonly Parameter[] = readonly Parameter[]
   readonly args: P;
   /** The last parameter may be given any number of times, or not at all. */
   readonly variadic?: boolean;
+  /** Its `any` arguments become part of a text, so a JSON path gives its contents, without quotes. */
+  readonly printsArguments?: boolean;
   readonly returns: R;
   /** One sentence for the function reference. One overload of a name needs it; without any, the name is not listed. */
   readonly doc?: string;

@@ -5,16 +5,30 @@ import type { Value } from '../data/value.ts';
 /** Unique within a plan, so rewrites can move an expression without renumbering it. */
 export type ColumnId = number;
 
+/** Where a value came from, for the few rules of typing that depend on it. Running a plan never does. */
+export type Origin =
+  /** JSON reached as `a.b` or by `unnest`, which converts to whatever scalar its context needs. */
+  | 'path'
+  /** A double from dividing exact numbers. PostgreSQL would have a numeric, so it rounds as one. */
+  | 'quotient'
+  /** Converted implicitly, to match the values beside it, whose origin the result therefore takes. */
+  | 'widened'
+  /** A file's column that was read as text. */
+  | 'inferred';
+
 interface Typed {
   readonly type: Type;
   /** For numeric: the digits shown after the point, where the SQL fixes them. */
   readonly scale?: number;
+  readonly origin?: Origin;
 }
 
 export interface Column extends Typed {
   readonly kind: 'column';
   readonly id: ColumnId;
   readonly name: string;
+  /** The name or alias of its table, for EXPLAIN. */
+  readonly qualifier?: string;
 }
 
 export interface Constant extends Typed {
@@ -39,9 +53,10 @@ export interface Call extends Typed {
 /**
  * The forms that do not simply evaluate all their arguments.
  * `case` has [when, result, when, result, ..., otherwise]. `lenient` is its one argument, but true where that throws.
+ * `let` has [value, body], and evaluates the value once, for each `it` in the body to stand for.
  */
 export interface Control extends Typed {
-  readonly kind: 'and' | 'or' | 'case' | 'coalesce' | 'isNull' | 'lenient';
+  readonly kind: 'and' | 'or' | 'case' | 'coalesce' | 'isNull' | 'lenient' | 'let' | 'it';
   readonly args: readonly Expr[];
 }
 
@@ -75,6 +90,14 @@ export function isNull(operand: Expr): Expr {
 
 export function lenient(test: Expr): Expr {
   return { kind: 'lenient', type: 'boolean', args: [test] };
+}
+
+/** Builds an expression that uses a value several times, though it must be evaluated only once. */
+export function reusing(value: Expr, build: (value: Expr) => Expr): Expr {
+  if (!isVolatile(value)) return build(value);
+  const traits = ({ type, scale, origin }: Expr): Typed => ({ type, scale, origin });
+  const body = build({ kind: 'it', args: [], ...traits(value) });
+  return { kind: 'let', args: [value, body], ...traits(body) };
 }
 
 export function conjunctsOf(test: Expr): Expr[] {
@@ -127,7 +150,7 @@ export function canThrow(expr: Expr): boolean {
 }
 
 export function isVolatile(expr: Expr): boolean {
-  return (expr.kind === 'call' && expr.volatile) || argsOf(expr).some(isVolatile);
+  return expr.kind === 'it' || (expr.kind === 'call' && expr.volatile) || argsOf(expr).some(isVolatile);
 }
 
 const fingerprints = new WeakMap<Expr, string>();

@@ -29,6 +29,8 @@ export class Generator {
   readonly #vectors: readonly Vector[];
   /** The subexpressions already computed on the way to the current statement. */
   #known = new Map<string, Operand>();
+  /** The values of the enclosing `let`s. */
+  readonly #held: Operand[] = [];
 
   constructor(columns: readonly Column[], vectors: readonly Vector[], environment: Environment, boxed: boolean) {
     this.#columns = columns;
@@ -68,6 +70,10 @@ export class Generator {
         return truth(this.writer.let(this.operand(expr.args[0]).isNull));
       case 'lenient':
         return this.#lenient(expr.args[0]);
+      case 'let':
+        return this.#let(expr);
+      case 'it':
+        return this.#held[this.#held.length - 1];
       case 'in':
         return this.#in(expr);
     }
@@ -204,6 +210,13 @@ export class Generator {
     const typed = { type, isNull: nullable ? `${result}Null` : 'false' };
     if (form === 'bytes') return { ...typed, form, bytes: result, start: `${result}Start`, end: `${result}End` };
     return { ...typed, form, code: result, scale };
+  }
+
+  #let({ args: [value, body] }: Control): Operand {
+    this.#held.push(this.operand(value));
+    const result = this.operand(body);
+    this.#held.pop();
+    return result;
   }
 
   #lenient(test: Expr): Operand {

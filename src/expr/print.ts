@@ -37,6 +37,10 @@ export function printExpr(root: Expr, nameOf: (column: Column) => string): strin
         return `${operand(expr.args[0])} IS NULL`;
       case 'lenient':
         return `maybe(${print(expr.args[0])})`;
+      case 'let':
+        return `${print(expr.args[1])} with it = ${print(expr.args[0])}`;
+      case 'it':
+        return 'it';
       case 'in': {
         const shown = expr.values.slice(0, MAX_LISTED).map((value) => printValue(expr.args[0].type, value));
         const more = expr.values.length - shown.length;
@@ -46,12 +50,18 @@ export function printExpr(root: Expr, nameOf: (column: Column) => string): strin
   };
   const operand = (expr: Expr): string => {
     if (isSilentCast(expr)) return operand(expr.args[0]);
-    const bare = expr.kind === 'call' ? !isOperator(expr) : ['column', 'constant', 'coalesce'].includes(expr.kind);
+    const bare =
+      expr.kind === 'call'
+        ? !isOperator(expr)
+        : ['column', 'constant', 'coalesce', 'it', 'lenient'].includes(expr.kind);
     return bare ? print(expr) : `(${print(expr)})`;
   };
   const printCall = (call: Call): string => {
     const { name, args, type } = call;
     if (name === CAST) return isSilentCast(call) ? print(args[0]) : `${operand(args[0])}::${type}`;
+    if (name === 'json_text') return `${operand(args[0])}::text`;
+    if (name === 'json_field' && args[1].kind === 'constant' && typeof args[1].value === 'string')
+      return `${operand(args[0])}.${args[1].value}`;
     if (name === 'not')
       return args[0].kind === 'isNull' ? `${operand(args[0].args[0])} IS NOT NULL` : `NOT ${operand(args[0])}`;
     if (!isOperator(call)) return `${name}(${args.map(print).join(', ')})`;

@@ -33,6 +33,8 @@ export function simplify(original: Expr, environment: Environment, eager = false
     case 'isNull':
       return isConstant(expr.args[0]) ? constant('boolean', expr.args[0].value === null) : expr;
     case 'lenient':
+    case 'let':
+    case 'it':
     case 'in':
     case 'column':
     case 'constant':

@@ -28,7 +28,7 @@ export class PlanContext {
 
   /** A new column to hold the values of an expression. */
   columnFor(expr: Expr, name = expr.kind === 'column' ? expr.name : ''): Column {
-    return this.column(name, expr.type, expr.scale);
+    return { ...this.column(name, expr.type, expr.scale), origin: expr.origin };
   }
 
   /** A plan that may be read in several places and runs once, unless its rows depend on where it stands. */

@@ -2,7 +2,7 @@
 import type { Column, Expr } from '../expr/expression.ts';
 import { printExpr } from '../expr/print.ts';
 import type { AggregateCall, JoinKey, Plan, Program, RowRange, SortKey, WindowCall } from './plan.ts';
-import { childrenOf, inputsOf, programNodes } from './tree.ts';
+import { childrenOf, columnsOf, inputsOf, programNodes } from './tree.ts';
 
 /** `note` adds what was measured at a node. */
 export function explain(program: Program, note: (plan: Plan) => string | undefined = () => undefined): string[] {
@@ -26,7 +26,16 @@ export function explain(program: Program, note: (plan: Plan) => string | undefin
 function describer(program: Program): (plan: Plan) => string {
   // A column with no name of its own is shown as what computes it.
   const definitions = new Map<number, () => string>();
-  const nameOf = (column: Column): string => definitions.get(column.id)?.() ?? column.name;
+  const spellings = new Map<number, string>();
+  const nameOf = (column: Column): string => {
+    const { id, name, qualifier } = column;
+    if (!spellings.has(id))
+      spellings.set(
+        id,
+        definitions.get(id)?.() ?? (qualifier !== undefined && ambiguous.has(name) ? `${qualifier}.${name}` : name),
+      );
+    return spellings.get(id) as string;
+  };
   const print = (expr: Expr): string => printExpr(expr, nameOf);
   const list = (exprs: readonly Expr[], separator = ', '): string => exprs.map(print).join(separator);
   const conditions = (tests: readonly Expr[]): string[] =>
@@ -56,6 +65,7 @@ function describer(program: Program): (plan: Plan) => string {
   const nodes = programNodes(program).flatMap((plan) =>
     plan.kind === 'reevaluate' ? programNodes(plan.body) : [plan],
   );
+  const ambiguous = ambiguousNames(nodes);
   const united = new Set(
     nodes.flatMap((plan) =>
       plan.kind === 'union' || plan.kind === 'recursive' ? plan.columns.map(({ id }) => id) : [],
@@ -112,6 +122,13 @@ function describer(program: Program): (plan: Plan) => string {
         return 'Re-evaluate the first branch over the others';
     }
   };
+}
+
+/** The names that columns of more than one table bear. */
+function ambiguousNames(nodes: readonly Plan[]): Set<string> {
+  const columns = nodes.flatMap(columnsOf).filter(({ qualifier }) => qualifier !== undefined);
+  const tableOf = new Map(columns.map(({ name, qualifier }) => [name, qualifier]));
+  return new Set(columns.filter(({ name, qualifier }) => tableOf.get(name) !== qualifier).map(({ name }) => name));
 }
 
 function clause(lead: string, text: string): string {

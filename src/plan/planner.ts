@@ -6,7 +6,6 @@ import type { Query } from '../sql/ast.ts';
 import { Binder, type BindOptions, type OpenTable, type TableReference } from './bind/binder.ts';
 import { bindExpression } from './bind/expressions.ts';
 import { bindQuery } from './bind/query.ts';
-import { Scope } from './bind/scope.ts';
 import { tablesRead } from './bind/tables.ts';
 import type { PlanContext } from './context.ts';
 import { decorrelate } from './passes/decorrelate.ts';
@@ -67,7 +66,7 @@ export function planQuery(
   refinement?: Refinement,
 ): PlannedQuery {
   const binder = binderFor(options, tables);
-  const { plan, outputs, growing } = binder.query(query, new Scope());
+  const { plan, outputs, growing } = binder.statement(query);
   binder.watch(growing);
   const values: Expr[] = outputs.map(({ column }) => column);
   const root = project(

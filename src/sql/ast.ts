@@ -39,7 +39,12 @@ export type Expression = Located &
     /** One or two operands. `!=` is `<>`; LIKE, ILIKE and their negations are `~~`, `~~*`, `!~~` and `!~~*`. */
     | { readonly kind: 'operator'; readonly operator: string; readonly operands: readonly Expression[] }
     | { readonly kind: 'and' | 'or'; readonly operands: readonly Expression[] }
-    | { readonly kind: 'not' | 'isNull'; readonly operand: Expression }
+    | { readonly kind: 'not'; readonly operand: Expression }
+    /** A row is null if all its fields are; or with `anyField`, which IS NOT NULL negates, if one is. */
+    | { readonly kind: 'isNull'; readonly operand: Expression; readonly anyField?: boolean }
+    /** The operand of BETWEEN or CASE, for which each `it` in the body stands. */
+    | { readonly kind: 'let'; readonly value: Expression; readonly body: Expression }
+    | { readonly kind: 'it' }
     | { readonly kind: 'isDistinct'; readonly left: Expression; readonly right: Expression }
     | { readonly kind: 'inList'; readonly operand: Expression; readonly list: readonly Expression[] }
     /** `x op ANY (array)` or `x op ALL (array)`. */
@@ -49,8 +54,11 @@ export type Expression = Located &
     | { readonly kind: 'scalarQuery' | 'exists' | 'arrayQuery'; readonly query: Query }
     /** `CASE x WHEN a` has become `CASE WHEN x = a`. */
     | { readonly kind: 'case'; readonly branches: readonly Branch[]; readonly otherwise?: Expression }
-    /** An `assignment` stores a value in a column, and refuses text that is too long where a cast would cut it. */
-    | { readonly kind: 'cast'; readonly operand: Expression; readonly type: TypeName; readonly assignment?: boolean }
+    | { readonly kind: 'cast'; readonly operand: Expression; readonly type: TypeName }
+    /** The WHERE of an UPDATE or DELETE, wherever it comes to stand. */
+    | { readonly kind: 'condition'; readonly test: Expression }
+    /** A value as a table's column will hold it. */
+    | { readonly kind: 'stored'; readonly value: Expression; readonly column: StoredColumn }
     | { readonly kind: 'array' | 'row'; readonly items: readonly Expression[] }
     | { readonly kind: 'subscript'; readonly operand: Expression; readonly index: Expression }
     | { readonly kind: 'slice'; readonly operand: Expression; readonly from?: Expression; readonly to?: Expression }
@@ -117,7 +125,7 @@ export type FrameBound<Offset> =
 export interface Query {
   readonly with: readonly CommonTable[];
   readonly recursive: boolean;
-  readonly body: Select | SetOperation | Values;
+  readonly body: Select | SetOperation | Values | Insertion;
   readonly orderBy: readonly OrderItem[];
   readonly limit?: Expression;
   readonly offset?: Expression;
@@ -163,11 +171,24 @@ export interface Values {
   readonly rows: readonly (readonly Expression[])[];
 }
 
+export interface StoredColumn {
+  readonly name: string;
+  readonly type: TypeName;
+  readonly default: Expression;
+}
+
+/** The rows that INSERT adds to a table of these columns. */
+export interface Insertion extends Located {
+  readonly kind: 'insertion';
+  readonly query: Query;
+  readonly columns: readonly StoredColumn[];
+  /** The places of the columns that the statement names, if it does. */
+  readonly targets: readonly number[] | undefined;
+}
+
 export interface Alias {
   readonly name: Name;
   readonly columns: readonly Name[];
-  /** There must be a name for every column. */
-  readonly exact?: boolean;
 }
 
 export type FromItem = Located & { readonly alias?: Alias } & (
@@ -248,4 +269,5 @@ export type Statement =
       readonly object: 'table' | 'view' | 'index';
       readonly names: readonly Name[];
       readonly ifExists: boolean;
+      readonly cascade: boolean;
     };

@@ -193,11 +193,10 @@ export function drop(context: Context, node: Pg.DropStmt): Statement | undefined
   const object = node.removeType && DROPPED[node.removeType];
   if (object === undefined) return undefined;
   context.refuse(node, { concurrent: 'CONCURRENTLY' });
-  if (node.behavior === 'DROP_CASCADE') throw context.unsupported('DROP ... CASCADE', node);
   const names = (node.objects ?? []).map((item) => {
     const parts = stringsOf(itemsOf(item));
     if (parts.length > 1) throw context.unsupported(QUALIFIED, node);
     return context.names.at(0, parts[0]);
   });
-  return { kind: 'drop', object, names, ifExists: node.missing_ok ?? false };
+  return { kind: 'drop', object, names, ifExists: node.missing_ok ?? false, cascade: node.behavior === 'DROP_CASCADE' };
 }

@@ -4,7 +4,7 @@
  */
 import { decodeUtf8, encodeUtf8 } from '../data/utf8.ts';
 import { unwrap } from './nodes.ts';
-import type { Parser, Script, Token } from './script.ts';
+import { disguised, type Parser, type Script, type Token } from './script.ts';
 
 export interface Rewrite {
   readonly text: string;
@@ -36,6 +36,7 @@ export function toPostgres(parser: Parser, script: Script, statement: readonly T
     bytes.set(PLACEHOLDER, token.start - base);
     locations.set(token.start, stringValue(parser, token.text));
   }
+  for (const { kind, text, start } of tokens) if (kind === 'head') bytes.set(encodeUtf8(disguised(text)), start - base);
   return { text: prefix + decodeUtf8(bytes), shift: base - prefix.length, locations, describe };
 }
 

@@ -24,6 +24,9 @@ export function convertExpression(context: Context, node: Pg.Node): Expression {
   if ('CaseExpr' in node) return caseExpression(context, node.CaseExpr, position);
   if ('SubLink' in node) return subquery(context, node.SubLink, position);
   if ('A_Indirection' in node) return indirection(context, node.A_Indirection);
+  // There are no database users, and much data has a column of that name.
+  if ('SQLValueFunction' in node && node.SQLValueFunction.op === 'SVFOP_USER')
+    return { kind: 'name', parts: [context.names.at(fields.location, 'user')], position };
   if ('SQLValueFunction' in node) return convertValueFunction(node.SQLValueFunction, position);
   if ('ParamRef' in node) return { kind: 'parameter', number: node.ParamRef.number ?? 0, position };
   if ('SetToDefault' in node) return { kind: 'default', position };
@@ -105,9 +108,9 @@ function between(
   { kind = 'AEXPR_BETWEEN', lexpr, rexpr }: Pg.A_Expr,
   position: Position,
 ): Expression {
-  const [operand, low, high] = context.nested(1, () => [lexpr, ...itemsOf(rexpr)].map((node) => context.shared(node)));
+  const [subject, low, high] = context.nested(1, () => [lexpr, ...itemsOf(rexpr)].map((node) => context.shared(node)));
   const negated = kind.includes('NOT');
-  const range = (from: Expression, to: Expression): Expression => ({
+  const range = (operand: () => Expression, from: Expression, to: Expression): Expression => ({
     kind: negated ? 'or' : 'and',
     operands: [
       operator(negated ? '<' : '>=', [operand(), from], position),
@@ -115,8 +118,19 @@ function between(
     ],
     position,
   });
-  if (!kind.endsWith('SYM')) return range(low(), high());
-  return { kind: negated ? 'and' : 'or', operands: [range(low(), high()), range(high(), low())], position };
+  return evaluatedOnce(subject, (operand) => {
+    const ascending = range(operand, low(), high());
+    if (!kind.endsWith('SYM')) return ascending;
+    return { kind: negated ? 'and' : 'or', operands: [ascending, range(operand, high(), low())], position };
+  });
+}
+
+/** Builds an expression that uses an operand several times. One that may hold a call or a subquery is named first. */
+function evaluatedOnce(use: () => Expression, build: (use: () => Expression) => Expression): Expression {
+  const value = use();
+  if (['name', 'number', 'string', 'row'].includes(value.kind)) return build(use);
+  const body = build(() => ({ kind: 'it', position: use().position }));
+  return { kind: 'let', value, body, position: body.position };
 }
 
 /** The grammar has flattened chains of AND and of OR. */
@@ -126,13 +140,9 @@ function logical(context: Context, { boolop, args }: Pg.BoolExpr, position: Posi
   return { kind: boolop === 'AND_EXPR' ? 'and' : 'or', operands, position };
 }
 
-/** A row IS NULL when all its fields are, and IS NOT NULL when none is. */
 function nullTest(context: Context, { arg, nulltesttype }: Pg.NullTest, position: Position): Expression {
-  const test = (operand: Expression): Expression =>
-    negatedIf(nulltesttype === 'IS_NOT_NULL', { kind: 'isNull', operand, position });
-  const operand = context.expression(arg);
-  if (operand.kind !== 'row' || operand.items.length === 0) return test(operand);
-  return { kind: 'and', operands: operand.items.map(test), position };
+  const anyField = nulltesttype === 'IS_NOT_NULL';
+  return negatedIf(anyField, { kind: 'isNull', operand: context.expression(arg), anyField, position });
 }
 
 function booleanTest(
@@ -148,14 +158,16 @@ function booleanTest(
 }
 
 function caseExpression(context: Context, { arg, args = [], defresult }: Pg.CaseExpr, position: Position): Expression {
-  const subject = arg && context.shared(arg);
-  const branches = args.map((node) => {
-    const { expr, result } = unwrap(node, 'CaseWhen');
-    const test = context.expression(expr);
-    const when = subject === undefined ? test : operator('=', [subject(), test], test.position);
-    return { when, result: context.expression(result) };
-  });
-  return { kind: 'case', branches, otherwise: context.optional(defresult), position };
+  const build = (subject?: () => Expression): Expression => {
+    const branches = args.map((node) => {
+      const { expr, result } = unwrap(node, 'CaseWhen');
+      const test = context.expression(expr);
+      const when = subject === undefined ? test : operator('=', [subject(), test], test.position);
+      return { when, result: context.expression(result) };
+    });
+    return { kind: 'case', branches, otherwise: context.optional(defresult), position };
+  };
+  return arg === undefined ? build() : evaluatedOnce(context.shared(arg), build);
 }
 
 function subquery(context: Context, node: Pg.SubLink, position: Position): Expression {

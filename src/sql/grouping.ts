@@ -3,6 +3,7 @@ import type * as Pg from 'libpg-query';
 import type { Expression } from './ast.ts';
 import type { Context } from './context.ts';
 import { MAX_GROUPING_SETS, tooComplex } from './limits.ts';
+import { spellingOf } from './spelling.ts';
 
 /** Each key is called once for every set that it ends up in: see `Context.shared`. */
 type KeySet = readonly (() => Expression)[];
@@ -57,15 +58,7 @@ function checkCount(count: number): number {
 function withoutRepeats(sets: readonly Expression[][]): Expression[][] {
   const seen = new Set<string>();
   return sets.filter((set) => {
-    const signature = [...new Set(set.map((key) => JSON.stringify(key, essence)))].toSorted().join();
+    const signature = [...new Set(set.map(spellingOf))].toSorted().join();
     return !seen.has(signature) && seen.add(signature);
   });
-}
-
-/** Leaves out where a node stood, and the case of unquoted names. */
-function essence(field: string, value: unknown): unknown {
-  if (field === 'position') return undefined;
-  if (value instanceof Map) return [...value];
-  if (typeof value !== 'object' || value === null || !('quoted' in value && 'text' in value)) return value;
-  return value.quoted ? value.text : String(value.text).toLowerCase();
 }

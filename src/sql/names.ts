@@ -5,7 +5,7 @@
  */
 import type { Name } from './ast.ts';
 import { extentOf } from './nodes.ts';
-import { firstFrom, type Token } from './script.ts';
+import { disguised, firstFrom, type Token } from './script.ts';
 
 interface Occurrence {
   readonly start: number;
@@ -38,7 +38,7 @@ export class Names {
       if (kind === 'string' || kind === 'other') return;
       const quoted = text.startsWith('"');
       const name = { text: quoted ? text.slice(1, -1).replaceAll('""', '"') : text, quoted };
-      const folded = fold(name);
+      const folded = kind === 'head' ? disguised(text) : fold(name);
       const spellings = this.#byFolded.get(folded) ?? { occurrences: [], varied: false };
       this.#byFolded.set(folded, spellings);
       spellings.occurrences.push({ start, depth, name, beforeAs: tokens[i + 1]?.word === 'as', taken: false });

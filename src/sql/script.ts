@@ -8,7 +8,8 @@ export interface Token {
   readonly start: number;
   readonly end: number;
   readonly text: string;
-  readonly kind: 'identifier' | 'keyword' | 'reserved' | 'string' | 'other';
+  /** A `head` is a reserved word that begins a path, as in `user.id`. */
+  readonly kind: 'identifier' | 'head' | 'keyword' | 'reserved' | 'string' | 'other';
   /** The text in lower case, for telling syntax apart. Empty where a word can only be a name, as in `t.from`. */
   readonly word: string;
   /** How many parentheses and brackets enclose it. */
@@ -29,7 +30,7 @@ export class Script {
     this.#indexes = this.bytes.length === sql.length ? undefined : stringIndexes(this.bytes);
     let tokens: Token[] = [];
     let depth = 0;
-    for (const token of scanned) {
+    for (const [i, token] of scanned.entries()) {
       const { start, end, text } = token;
       if (token.tokenName.endsWith('_COMMENT')) continue;
       if (text === ';') {
@@ -38,8 +39,10 @@ export class Script {
       }
       if (tokens.length === 0) this.statements.push(tokens);
       if (text === ')' || text === ']') depth--;
-      const kind = kindOf(token);
-      const word = kind === 'string' || tokens.at(-1)?.text === '.' ? '' : text.toLowerCase();
+      const afterDot = tokens.at(-1)?.text === '.';
+      const beforeDot = scanned[i + 1]?.text === '.' && scanned[i + 1].start === end;
+      const kind = kindOf(token, beforeDot && !afterDot);
+      const word = kind === 'string' || kind === 'head' || afterDot ? '' : text.toLowerCase();
       tokens.push({ start, end, text, kind, word, depth });
       if (text === '(' || text === '[') depth++;
     }
@@ -52,11 +55,17 @@ export class Script {
   }
 }
 
-function kindOf({ tokenName, keywordName, text }: Library.ScanToken): Token['kind'] {
+function kindOf({ tokenName, keywordName, text }: Library.ScanToken, beginsPath: boolean): Token['kind'] {
   if (tokenName === 'IDENT') return 'identifier';
   if (tokenName === 'SCONST' || /^u&'/i.test(text)) return 'string';
   if (keywordName === 'NO_KEYWORD') return 'other';
-  return keywordName === 'RESERVED_KEYWORD' || keywordName === 'TYPE_FUNC_NAME_KEYWORD' ? 'reserved' : 'keyword';
+  if (keywordName !== 'RESERVED_KEYWORD' && keywordName !== 'TYPE_FUNC_NAME_KEYWORD') return 'keyword';
+  return beginsPath ? 'head' : 'reserved';
+}
+
+/** An ordinary name of the same length, which the parser is given in place of a head. */
+export function disguised(head: string): string {
+  return `_${head.slice(1).toLowerCase()}`;
 }
 
 function stringIndexes(bytes: Uint8Array): Int32Array {

@@ -7,12 +7,13 @@ import { referenceFor } from '../../bench/check/reference.ts';
 import { quoted } from '../../bench/job.ts';
 import { connect } from '../../src/node/index.ts';
 import { openDuckdb } from '../bench/duckdb.ts';
+import { sharedPath } from './shared.ts';
 import { generateCsv, parseSchema } from './tpcds-data.ts';
 
 const MIN_INFORMATIVE_ANSWERS = 95;
 
 function readCorpus(kind: 'schema' | 'queries'): { name: string; sql: string }[] {
-  const corpus = join(import.meta.dirname, '../../../shared/corpora/tpcds', kind);
+  const corpus = sharedPath('corpora/tpcds', kind);
   return readdirSync(corpus).map((name) => ({ name, sql: readFileSync(join(corpus, name), 'utf8') }));
 }
 
@@ -24,7 +25,7 @@ const queries = readCorpus('queries').map(({ name, sql }) => ({ name, sql: sql.t
 const eddylineTypes: Record<string, string> = { integer: 'bigint', decimal: 'numeric', varchar: 'text', date: 'date' };
 
 const folder = mkdtempSync(join(tmpdir(), 'eddyline-tpcds-'));
-const eddyline = await connect();
+const eddyline = await connect({ threads: 1 });
 const references = new Map<string, Reference>();
 
 beforeAll(async () => {

@@ -72,7 +72,6 @@ test.each([
   ['CREATE TABLE t AS SELECT 1 WITH NO DATA', 'WITH NO DATA'],
   ['CREATE MATERIALIZED VIEW v AS SELECT 1', 'MATERIALIZED VIEW'],
   ['CREATE INDEX ON t (lower(a))', 'index on an expression'],
-  ['DROP TABLE t CASCADE', 'CASCADE'],
   ['DROP SCHEMA s', 'DROP SCHEMA'],
   ['EXPLAIN (FORMAT json) SELECT 1', 'FORMAT JSON'],
   ['SET LOCAL seed = 1', 'SET LOCAL'],

@@ -85,7 +85,7 @@ const CONVERSIONS: {
 
 /** A JSON scalar converts to the types of its own kind, and null to NULL. Dates and times are strings in JSON. */
 function fromJson(to: ScalarType): Conversion<string> {
-  if (to === 'text') return { convert: jsonToText, total: true };
+  if (to === 'text') return { convert: (json) => json, total: true };
   const isNumber = to === 'bigint' || to === 'numeric' || to === 'double precision';
   const wanted: JsonKind = isNumber ? 'number' : to === 'boolean' ? 'boolean' : 'string';
   return {
@@ -95,7 +95,7 @@ function fromJson(to: ScalarType): Conversion<string> {
       if (jsonKind(json) !== wanted)
         throw invalidArgument(
           `cannot cast a JSON ${jsonKind(json)} to type ${to}`,
-          'To read its text as that type, cast it to text first.',
+          "To read its text as that type, take the text first, as in x.key::text or x ->> 'key'.",
         );
       return to === 'bigint'
         ? round(parseValue('numeric', text, timeZone) as Exact, 0)
@@ -167,6 +167,15 @@ export const modifierFunctions: readonly ScalarFunction[] = [
       throw overflow(`${bits === 16 ? 'smallint' : bits === 32 ? 'integer' : 'bigint'} out of range`);
     },
   }),
+  ...(['timestamp', 'timestamptz'] as const).map((type) =>
+    scalar({
+      name: 'fit_timestamp',
+      args: [type, 'bigint'],
+      returns: type,
+      total: true,
+      call: (micros, places) => round(micros, toDouble(places) - 6),
+    }),
+  ),
   scalar({
     name: 'fit_text',
     args: ['text', 'bigint'],

@@ -1,5 +1,6 @@
 /** Comparisons and tests, for every type. */
 import { EddylineError, SqlState } from '../../data/errors.ts';
+import { MAX_SAFE, sign } from '../../data/exact.ts';
 import { compareBytes, equalBytes } from '../../data/utf8.ts';
 import { comparatorOf, compareDoubles } from '../../data/value.ts';
 import { nullAware, scalar, type ScalarFunction } from '../definition.ts';
@@ -67,6 +68,18 @@ export const comparisonFunctions: readonly ScalarFunction[] = [
       throw new EddylineError(
         SqlState.cardinalityViolation,
         'more than one row returned by a subquery used as an expression',
+      );
+    },
+  }),
+  scalar({
+    name: 'row_count',
+    args: ['bigint', 'text'],
+    returns: 'bigint',
+    call: (count, clause) => {
+      if (sign(count) >= 0) return typeof count === 'number' ? count : MAX_SAFE;
+      throw new EddylineError(
+        clause === 'LIMIT' ? SqlState.invalidLimit : SqlState.invalidOffset,
+        `${clause} must not be negative`,
       );
     },
   }),

@@ -1,19 +1,12 @@
 /** Looking into JSON. A repeated key means its last value. */
-import { EddylineError, SqlState } from '../../data/errors.ts';
 import { compareExact, parseExact, toDouble, type Exact } from '../../data/exact.ts';
-import { jsonElements, jsonKind, jsonMembers, jsonToText, type JsonKind } from '../../data/json-text.ts';
+import { canonicalJson, jsonSortKey } from '../../data/json-order.ts';
+import { deeper, jsonElements, jsonKind, jsonMembers, jsonToText, type JsonKind } from '../../data/json-text.ts';
+import { parseValue } from '../../data/text-form.ts';
 import { scalar, tableFunction, type ScalarFunction, type Signature, type TableFunction } from '../definition.ts';
-import { invalidArgument } from './support.ts';
-
-/** How deep the functions that walk a whole document will go. */
-const MAX_DEPTH = 1000;
+import { invalidArgument, memoize } from './support.ts';
 
 export type JsonPath = readonly (string | null)[];
-
-export function deeper(depth: number): number {
-  if (depth < MAX_DEPTH) return depth + 1;
-  throw new EddylineError(SqlState.tooComplex, `JSON is nested more than ${MAX_DEPTH} levels deep`);
-}
 
 /** There is one JSON type, so each function goes by both of PostgreSQL's names for it. */
 export function bothNames(name: string): Pick<Signature, 'name' | 'aliases'> {
@@ -55,6 +48,19 @@ function atPath(json: string, path: JsonPath): string | null {
     found = index === undefined ? member(found, step) : element(found, index);
   }
   return found;
+}
+
+function unlessJsonNull(json: string | null): string | null {
+  return json === 'null' ? null : json;
+}
+
+/** The JSON that a text spells, or else the text as a string. */
+function asJson(text: string): string {
+  try {
+    return parseValue('json', text, 'UTC') as string;
+  } catch {
+    return JSON.stringify(text);
+  }
 }
 
 function textOf(json: string | null): string | null {
@@ -117,7 +123,19 @@ export const jsonAccessFunctions: readonly ScalarFunction[] = [
     example: `'["a", "b"]'::json ->> 1`,
   }),
   scalar({ ...byIndex, name: '->>', returns: 'text', call: (json, index) => textOf(element(json, index)) }),
-  scalar({ ...byKey, name: 'json_field', call: memberOfAnyCase }),
+  scalar({ ...byKey, name: 'json_field', call: (json, key) => unlessJsonNull(memberOfAnyCase(json, key)) }),
+  scalar({ ...byIndex, name: 'json_field', call: (json, index) => unlessJsonNull(element(json, index)) }),
+  scalar({
+    ...byKey,
+    name: 'json_alike',
+    specialize() {
+      const read = memoize(asJson);
+      return (json, text) => (jsonKind(json) === 'string' ? JSON.stringify(text) : read(text));
+    },
+  }),
+  scalar({ name: 'json_text', args: ['json'], returns: 'text', total: true, call: jsonToText }),
+  scalar({ name: 'json_canonical', args: ['json'], returns: 'json', call: (json) => canonicalJson(json) }),
+  scalar({ name: 'json_sort_key', args: ['json'], returns: 'text', call: (json) => jsonSortKey(json) }),
   scalar({ ...byKey, name: 'subscript', call: (json, step) => atPath(json, [step]) }),
   scalar({ ...byIndex, name: 'subscript', call: (json, index) => atPath(json, [String(toDouble(index))]) }),
   scalar({
@@ -216,9 +234,7 @@ export const jsonTableFunctions: readonly TableFunction[] = [
     args: ['json'],
     columns: [{ name: 'unnest', type: 'json' }],
     rows: (_site, json) =>
-      jsonKind(json) === 'null'
-        ? []
-        : jsonElements(expect('array', json)).map((each) => [each === 'null' ? null : each]),
+      jsonKind(json) === 'null' ? [] : jsonElements(expect('array', json)).map((each) => [unlessJsonNull(each)]),
     doc: "A row for each element of a JSON array, with NULL for JSON's null.",
     example: `unnest('[1, null]'::json)`,
   }),

@@ -3,6 +3,7 @@ import { EddylineError, SqlState } from '../../data/errors.ts';
 import { toDouble } from '../../data/exact.ts';
 import { excerpt } from '../../data/excerpt.ts';
 import {
+  deeper,
   jsonArray,
   jsonElements,
   jsonKind,
@@ -12,7 +13,7 @@ import {
   type JsonMember,
 } from '../../data/json-text.ts';
 import { nullAware, scalar, type ScalarFunction } from '../definition.ts';
-import { bothNames, deeper, stepIndex, type JsonPath } from './json-access.ts';
+import { bothNames, stepIndex, type JsonPath } from './json-access.ts';
 import { checkLength, invalidArgument, jsonsOf, withOptional } from './support.ts';
 
 function isContainer(json: string): boolean {
@@ -120,7 +121,7 @@ const editing = { args: ['json', 'text[]', 'json', 'boolean'], returns: 'json' }
 export const jsonBuildFunctions: readonly ScalarFunction[] = [
   scalar({
     name: 'to_json',
-    aliases: ['to_jsonb', 'array_to_json'],
+    aliases: ['to_jsonb', 'array_to_json', 'row_to_json'],
     args: ['any'],
     returns: 'json',
     total: true,

@@ -64,6 +64,7 @@ function format(template: string, args: readonly (string | null)[]): string {
 export const quotingFunctions: readonly ScalarFunction[] = [
   nullAware({
     name: 'format',
+    printsArguments: true,
     args: ['text', 'any'],
     variadic: true,
     returns: 'text',
@@ -87,6 +88,7 @@ export const quotingFunctions: readonly ScalarFunction[] = [
   }),
   scalar({
     name: 'quote_literal',
+    printsArguments: true,
     args: ['any'],
     returns: 'text',
     total: true,
@@ -96,6 +98,7 @@ export const quotingFunctions: readonly ScalarFunction[] = [
   }),
   nullAware({
     name: 'quote_nullable',
+    printsArguments: true,
     args: ['any'],
     returns: 'text',
     total: true,

@@ -73,6 +73,10 @@ function toPlaces(name: string, rounding: exact.Rounding): ScalarFunction[] {
   ];
 }
 
+function roundHalfAway(x: number): number {
+  return Math.sign(x) * Math.round(Math.abs(x)) + 0;
+}
+
 function widthBucket(x: exact.Exact, low: exact.Exact, high: exact.Exact, count: exact.Exact): exact.Exact {
   const [offset, width] = [exact.subtract(x, low), exact.subtract(high, low)];
   if (exact.sign(count) <= 0 || width === 0) throw invalidBuckets();
@@ -112,13 +116,14 @@ export const roundingFunctions: readonly ScalarFunction[] = [
   ...toWhole(
     {
       name: 'round',
-      doc: 'Rounds to a whole number, or to some places; halves go away from zero, but to even for a double without places.',
+      doc: 'Rounds to a whole number, or to some places; halves go away from zero, but to even for a double that is not a quotient or given places.',
       example: 'round(2 / 3, 2)',
     },
     'nearest',
     roundHalfEven,
   ),
   ...toPlaces('round', 'nearest'),
+  scalar({ name: 'round_half_away', args: [DOUBLE], returns: DOUBLE, total: true, call: roundHalfAway }),
   ...toWhole(
     { name: 'trunc', doc: 'Rounds toward zero, to a whole number or to some places.', example: 'trunc(-2.78, 1)' },
     'truncate',

@@ -83,10 +83,11 @@ export const textFunctions: readonly ScalarFunction[] = [
     doc: 'Joins two texts, or a text and any value cast to text.',
     example: "'route ' || 66",
   }),
-  scalar({ name: '||', args: ['text', 'any'], returns: 'text', specialize: concatenateCast }),
-  scalar({ name: '||', args: ['any', 'text'], returns: 'text', specialize: concatenateCast }),
+  scalar({ name: '||', args: ['text', 'any'], printsArguments: true, returns: 'text', specialize: concatenateCast }),
+  scalar({ name: '||', args: ['any', 'text'], printsArguments: true, returns: 'text', specialize: concatenateCast }),
   nullAware({
     name: 'concat',
+    printsArguments: true,
     args: ['any'],
     variadic: true,
     returns: 'text',
@@ -99,6 +100,7 @@ export const textFunctions: readonly ScalarFunction[] = [
   }),
   nullAware({
     name: 'concat_ws',
+    printsArguments: true,
     args: ['text', 'any'],
     variadic: true,
     returns: 'text',

@@ -13,11 +13,13 @@ import {
 } from '../../expr/expression.ts';
 import { AGGREGATES, keyOf } from '../../expr/registry.ts';
 import type { Resolved } from '../../expr/resolve.ts';
+import { originOf } from '../../expr/result-traits.ts';
 import type * as ast from '../../sql/ast.ts';
 import { Computed, type PlanContext } from '../context.ts';
 import type { AggregateCall, Plan } from '../plan.ts';
 import { columnIdsOf, project } from '../tree.ts';
 import type { Binder, Site } from './binder.ts';
+import { bindOperands } from './comparisons.ts';
 import { bindSortKeys } from './sort-keys.ts';
 
 export function aggregateCall(
@@ -44,7 +46,8 @@ export function resultColumn(
   context: PlanContext,
 ): Column {
   const type = typeOf(definition.returns);
-  return context.column(definition.name, type, type === args[0]?.type ? args[0].scale : undefined);
+  const column = context.column(definition.name, type, type === args[0]?.type ? args[0].scale : undefined);
+  return { ...column, origin: originOf(definition.name, type, args, definition.returns === 'T') };
 }
 
 /** An average of numbers is a sum and a count, which other calls may share, and which can be computed in parts. */
@@ -108,11 +111,16 @@ export class Grouping {
     const { name, position } = call;
     const binder = this.#binder;
     const site = { ...insideCall(outside, "an aggregate's arguments"), aggregate: undefined, alias: undefined };
+    const bind = (node: ast.Expression): Expr => {
+      // To count rows, or the distinct ones, any form of them will do.
+      const expr =
+        name === 'count' && node.kind === 'row'
+          ? binder.typer.call('json_build_array', bindOperands(node, site))
+          : binder.expression(node, site);
+      return call.distinct ? binder.typer.canonical(expr) : expr;
+    };
     const order = (call.orderBy ?? []).map((item) => ({ ...item, expr: binder.expression(item.expression, site) }));
-    const args = [
-      ...call.args.map((arg) => binder.expression(arg, site)),
-      ...(call.withinGroup ? order.map((item) => item.expr) : []),
-    ];
+    const args = [...call.args.map(bind), ...(call.withinGroup ? order.map((item) => item.expr) : [])];
     if (name === 'grouping') {
       this.#masks.push({ column: binder.column(name, 'bigint'), args, position });
       return this.#masks[this.#masks.length - 1].column;
@@ -153,7 +161,9 @@ export class Grouping {
   }
 
   groupBy(sets: readonly (readonly Expr[])[]): void {
-    for (const expr of distinct(sets.flat())) this.#keys.set(fingerprint(expr), this.computed.add(expr));
+    const { typer } = this.#binder;
+    for (const expr of distinct(sets.flat()))
+      this.#keys.set(fingerprint(expr), this.computed.add(typer.canonical(expr)));
     this.#sets = sets.map((set) => columnsIn(set.map((expr) => this.#keys.get(fingerprint(expr)) as Column)));
   }
 
@@ -163,7 +173,8 @@ export class Grouping {
     if (key !== undefined) return key;
     if (expr.kind === 'column' && columnIdsOf(input).has(expr.id)) {
       const message = `column "${expr.name}" must appear in the GROUP BY clause or be used in an aggregate function`;
-      throw new EddylineError(SqlState.groupingError, message, { position });
+      const hint = 'Add it to GROUP BY, or if it is the same throughout each group, put it in any_value().';
+      throw new EddylineError(SqlState.groupingError, message, { position, hint });
     }
     return mapArgs(expr, (arg) => this.overGroups(arg, input, position));
   }

@@ -1,6 +1,6 @@
 /** The state of binding one statement, and the shapes that the parts of the binder exchange. */
 import type { Relation } from '../../catalog/source.ts';
-import type { EddylineError } from '../../data/errors.ts';
+import { EddylineError } from '../../data/errors.ts';
 import type { Exact } from '../../data/exact.ts';
 import type { Value } from '../../data/value.ts';
 import type { Constant, Expr } from '../../expr/expression.ts';
@@ -9,7 +9,7 @@ import type * as ast from '../../sql/ast.ts';
 import type { Named } from '../../sql/matching.ts';
 import { PlanContext } from '../context.ts';
 import type { Join, Plan } from '../plan.ts';
-import type { Scope, ScopeColumn } from './scope.ts';
+import { Scope, type ScopeColumn } from './scope.ts';
 
 export interface View extends Named {
   readonly columns: readonly ast.Name[];
@@ -69,6 +69,8 @@ export interface Site {
   readonly attachments?: Attachment[];
   /** A select item that a bare name may mean. `column` is what else it would mean. */
   readonly alias?: (name: ast.Name, column: Expr | undefined) => Expr | undefined;
+  /** The value of the enclosing `let`. */
+  readonly it?: Expr;
   readonly aggregate?: SpecialCall;
   readonly window?: SpecialCall;
   readonly generator?: SpecialCall;
@@ -82,13 +84,16 @@ interface Recursion {
   expression(node: ast.Expression, site: Site): Expr;
 }
 
+/** A column that no table has shown, though one still may. */
+export class AwaitedColumn extends EddylineError {}
+
 export class Binder extends PlanContext {
   readonly options: BindOptions;
   readonly tables: ReadonlyMap<string, OpenTable>;
   /** The tables in which a new column would change the plan. */
   readonly watched = new Set<string>();
   /** Set when a name is in no table yet. It stands for NULL, and this is the error if it never turns up. */
-  awaited: EddylineError | undefined;
+  awaited: AwaitedColumn | undefined;
   /** How many scans have been bound. */
   scans = 0;
   /** How deep in queries and views the binder is, and how many it has bound. */
@@ -101,6 +106,15 @@ export class Binder extends PlanContext {
     this.options = options;
     this.tables = tables;
     this.#recursion = recursion;
+  }
+
+  /** An error that follows a missing name may be due only to the NULL that stands in for it. */
+  statement(query: ast.Query): Bound {
+    try {
+      return this.query(query, new Scope());
+    } catch (error) {
+      throw error instanceof EddylineError ? (this.awaited ?? error) : error;
+    }
   }
 
   query(query: ast.Query, outer: Scope): Bound {

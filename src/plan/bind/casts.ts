@@ -24,6 +24,7 @@ export function typeNamed({ name, array, position }: TypeName): Type {
   throw new EddylineError(SqlState.undefinedObject, `type "${name}" does not exist`, { position, hint });
 }
 
+/** An `assignment` refuses text that is too long, where a cast would cut it. */
 export function bindCast(operand: Expr, target: TypeName, assignment: boolean, { typer }: PlanContext): Expr {
   const { name, modifiers, intervalUnit, position } = target;
   const type = typeNamed(target);
@@ -39,12 +40,15 @@ export function bindCast(operand: Expr, target: TypeName, assignment: boolean, {
     }
     return typer.cast({ ...operand, value: `${operand.value as string} ${intervalUnit}` }, type, position);
   }
-  const cast = typer.cast(operand, type, position);
+  const converted = typer.cast(operand, type, position);
+  // The value is now of just the type that was asked for.
+  const cast = converted.origin === undefined ? converted : { ...converted, origin: undefined };
   const bits = INTEGER_BITS.get(name);
   if (type === 'bigint' && bits !== undefined) return fit('fit_integer', cast, bits);
   if (modifiers.length === 0 || type === 'double precision') return cast;
   if (type === 'numeric') return fit('fit_numeric', cast, modifiers[0], modifiers[1] ?? 0);
   if (type === 'text') return fit(assignment ? 'check_length' : 'fit_text', cast, modifiers[0]);
   if (!target.array && modifiers[0] >= 6) return cast;
+  if (type === 'timestamp' || type === 'timestamptz') return fit('fit_timestamp', cast, modifiers[0]);
   throw unsupported(`type ${type} with a precision`, position);
 }

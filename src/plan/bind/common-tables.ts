@@ -1,11 +1,11 @@
 /** WITH and WITH RECURSIVE. */
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
-import { columnsIn, type Column } from '../../expr/expression.ts';
+import { idsOf } from '../../expr/expression.ts';
 import type * as ast from '../../sql/ast.ts';
 import { declared, matching } from '../../sql/matching.ts';
-import { standsAlone } from '../context.ts';
+import { standsAlone, workingTablesOf } from '../context.ts';
 import type { Plan } from '../plan.ts';
-import { project } from '../tree.ts';
+import { nodesOf, project } from '../tree.ts';
 import type { Binder, Bound } from './binder.ts';
 import { NOTHING_VISIBLE, renamed, Scope, type CommonTable } from './scope.ts';
 import { align, isBare, outputsFor, valuesOf } from './set-operations.ts';
@@ -38,7 +38,7 @@ export function bindWith(query: ast.Query, binder: Binder, outer: Scope): Scope 
 function commonTable(node: ast.CommonTable, recursive: boolean, binder: Binder, scope: Scope): CommonTable<Bound> {
   let shared: Bound | undefined;
   let binding = false;
-  const mention = (position: number | undefined): Bound => {
+  const mention = (position: number | undefined, qualifier: string | undefined): Bound => {
     if (binding) {
       const message = `recursive query "${node.name.text}" must have the form: start UNION [ALL] step, with only the step naming it`;
       throw new EddylineError(SqlState.invalidRecursion, message, { position });
@@ -48,24 +48,25 @@ function commonTable(node: ast.CommonTable, recursive: boolean, binder: Binder, 
       const bound = (recursive ? bindRecursive(node, binder, scope) : undefined) ?? binder.query(node.query, scope);
       binding = false;
       const named = { ...bound, outputs: renamed(bound.outputs, node.columns, node.name.text, node.position) };
-      if (!standsAlone(named.plan)) return copy(named, binder);
+      if (!standsAlone(named.plan)) return copy(named, qualifier, binder);
       shared = { ...named, plan: binder.share(named.plan) };
     }
-    return copy(shared, binder);
+    return copy(shared, qualifier, binder);
   };
   return { ...declared(node.name), mention };
 }
 
-/** The same rows under new column ids, so that two mentions can meet in one query. */
-function copy(bound: Bound, binder: Binder): Bound {
-  const originals = columnsIn(bound.outputs.map((output) => output.column));
-  const copies = new Map(originals.map((column) => [column.id, binder.columnFor(column)]));
-  const columns = bound.outputs.map((output) => copies.get(output.column.id) as Column);
-  return {
-    plan: project(bound.plan, [...copies.values()], originals),
-    outputs: outputsFor(bound, columns),
-    growing: bound.growing,
-  };
+/** The same rows under new column ids, so that two mentions of a table, or of a column in it, can be told apart. */
+function copy(bound: Bound, qualifier: string | undefined, binder: Binder): Bound {
+  const originals = bound.outputs.map((output) => output.column);
+  const columns = bound.outputs.map(({ name, column }) => ({ ...binder.columnFor(column, name), qualifier }));
+  return { plan: project(bound.plan, columns, originals), outputs: outputsFor(bound, columns), growing: bound.growing };
+}
+
+/** A query as an item of FROM, where each output must be a column of its own. */
+export function asTable(bound: Bound, qualifier: string | undefined, binder: Binder): Bound {
+  const repeats = idsOf(bound.outputs.map((output) => output.column)).size < bound.outputs.length;
+  return repeats ? copy(bound, qualifier, binder) : bound;
 }
 
 /** Undefined if the table turns out not to name itself. */
@@ -85,9 +86,9 @@ function bindRecursive(node: ast.CommonTable, binder: Binder, outer: Scope): Bou
       growing: [],
     };
     let mentions = 0;
-    const mention = (): Bound => {
+    const mention = (_position: number | undefined, qualifier: string | undefined): Bound => {
       mentions++;
-      return copy(working, binder);
+      return copy(working, qualifier, binder);
     };
     const step = binder.query(body.right, new Scope(NOTHING_VISIBLE, scope, [{ ...declared(name), mention }]));
     if (mentions === 0) return undefined;
@@ -99,6 +100,14 @@ function bindRecursive(node: ast.CommonTable, binder: Binder, outer: Scope): Bou
       );
     }
     if (!isBare({ ...query, with: [] })) throw unsupported('ORDER BY, LIMIT or OFFSET in a recursive query', position);
+    if (
+      nodesOf(step.plan).some(
+        (each) => each.kind === 'aggregate' && each.calls.length > 0 && workingTablesOf(each).includes(id),
+      )
+    ) {
+      const message = `recursive query "${name.text}" must not aggregate its own rows`;
+      throw new EddylineError(SqlState.invalidRecursion, message, { position });
+    }
     binder.watch([...start.growing, ...step.growing]);
     const aligned = align([columns, valuesOf(step), valuesOf(start)], 'a recursive UNION', position, binder);
     if (aligned.columns.every((column, i) => column.type === columns[i].type && column.scale === columns[i].scale)) {

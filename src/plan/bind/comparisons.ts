@@ -1,10 +1,11 @@
 /** Comparisons of rows, and IN lists. */
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import { isExactType } from '../../data/types.ts';
-import { and, constant, or, type Expr } from '../../expr/expression.ts';
+import { and, constant, or, reusing, type Expr } from '../../expr/expression.ts';
 import { simplify } from '../../expr/simplify.ts';
 import type * as ast from '../../sql/ast.ts';
 import type { Binder, Site } from './binder.ts';
+import { rowNamed } from './names.ts';
 
 /** From this many constants, a set beats comparing with each. */
 const SET_THRESHOLD = 12;
@@ -12,6 +13,14 @@ const SET_THRESHOLD = 12;
 /** The items of a row, or a lone value as a row of one. */
 export function bindOperands(node: ast.Expression, site: Site): Expr[] {
   return (node.kind === 'row' ? node.items : [node]).map((item) => site.binder.expression(item, site));
+}
+
+/** The same, also for a table's row. */
+export function bindFields(node: ast.Expression, site: Site): Expr[] {
+  const row = rowNamed(node, site);
+  if (row === undefined) return bindOperands(node, site);
+  site.binder.watch(row.growing);
+  return row.columns.map(({ column }) => column);
 }
 
 export function compareRows(
@@ -56,5 +65,7 @@ export function bindInList(
       return values.length === folded.length ? found : or([found, constant('boolean', null)]);
     }
   }
-  return or(rows.map((row) => compareRows('=', left, row, position, binder)));
+  return reusing(left[0], (first) =>
+    or(rows.map((row) => compareRows('=', left.with(0, first), row, position, binder))),
+  );
 }

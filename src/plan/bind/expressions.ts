@@ -1,17 +1,19 @@
 /** Binds and types expressions. */
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import { parseExact, type Exact } from '../../data/exact.ts';
-import { and, constant, isNull, or, TRUE, type Constant, type Expr } from '../../expr/expression.ts';
-import { sharedScale } from '../../expr/resolve.ts';
+import { and, constant, isNull, or, reusing, TRUE, type Constant, type Expr } from '../../expr/expression.ts';
+import { isPath } from '../../expr/overloading.ts';
+import { sharedTraits } from '../../expr/result-traits.ts';
 import { simplify } from '../../expr/simplify.ts';
 import type * as ast from '../../sql/ast.ts';
+import { bindStored } from './assignments.ts';
 import type { Binder, Site } from './binder.ts';
 import { bindCall } from './calls.ts';
 import { bindCast } from './casts.ts';
-import { bindInList, bindOperands, compareRows } from './comparisons.ts';
-import { bindName, expandStar, reachInto, rowAsJson } from './names.ts';
+import { bindFields, bindInList, bindOperands, compareRows } from './comparisons.ts';
+import { bindName, expandStar, pathStep, reachInto, rowAsJson } from './names.ts';
 import { Scope } from './scope.ts';
-import { bindArrayQuery, bindExists, bindQuantifiedQuery, bindScalarQuery } from './subqueries.ts';
+import { bindArrayQuery, bindExists, bindQuantifiedQuery, bindRowQuery, bindScalarQuery } from './subqueries.ts';
 
 export function bindExpression(node: ast.Expression, site: Site): Expr {
   const { typer } = site.binder;
@@ -43,8 +45,20 @@ export function bindExpression(node: ast.Expression, site: Site): Expr {
     case 'not':
       return typer.call('not', [truth(node.operand, 'NOT')]);
     case 'isNull':
-      if (node.operand.kind === 'row') throw unsupported('IS NULL on a row', position, 'Test each column.');
-      return isNull(bind(node.operand));
+      return (node.anyField ? or : and)(bindFields(node.operand, site).map(isNull));
+    case 'let':
+      return reusing(bind(node.value), (it) => bindExpression(node.body, { ...site, it }));
+    case 'it':
+      return site.it as Expr;
+    case 'condition':
+      return bindCondition(node.test, {
+        binder: site.binder,
+        scope: site.scope,
+        attachments: site.attachments,
+        clause: 'WHERE',
+      });
+    case 'stored':
+      return bindStored(node, site);
     case 'isDistinct': {
       const [left, right] = [bindOperands(node.left, site), bindOperands(node.right, site)];
       return typer.call('not', [compareRows('is not distinct from', left, right, position, site.binder)]);
@@ -71,22 +85,26 @@ export function bindExpression(node: ast.Expression, site: Site): Expr {
       ];
       const results = typer.together(given, 'CASE', position);
       const args = [...tests.flatMap((test, i) => [test, results[i]]), results[tests.length]];
-      return { kind: 'case', args, type: results[0].type, scale: sharedScale(results) };
+      return { kind: 'case', args, ...sharedTraits(results) };
     }
     case 'cast':
-      return bindCast(bind(node.operand), node.type, node.assignment ?? false, site.binder);
+      return bindCast(bind(node.operand), node.type, false, site.binder);
     case 'array':
       if (node.items.some((item) => item.kind === 'array')) throw unsupported('an array of arrays', position);
       return node.items.length === 0
         ? constant('unknown[]', [])
         : typer.call('array_of', typer.together(node.items.map(bind), 'ARRAY', position), position);
-    case 'subscript':
-      return typer.call('subscript', [bind(node.operand), bind(node.index)], position);
+    case 'subscript': {
+      const args = [bind(node.operand), bind(node.index)];
+      return isPath(args[0]) ? pathStep(args[0], args[1], position, site) : typer.call('subscript', args, position);
+    }
     case 'slice': {
       const bounds = [node.from, node.to].map((bound) => (bound ? bind(bound) : constant('bigint', null)));
       return typer.call('slice', [bind(node.operand), ...bounds], position);
     }
     case 'field':
+      // (t).a is t.a.
+      if (node.operand.kind === 'name') return bindName([...node.operand.parts, node.name], position, site);
       return reachInto(bind(node.operand), [node.name], position, site);
     case 'call':
       return bindCall(node, site);
@@ -146,7 +164,9 @@ function bindOperator(
 ): Expr {
   const { binder } = site;
   if (operands.length === 2 && operands[0].kind === 'row') {
-    return compareRows(operator, bindOperands(operands[0], site), bindOperands(operands[1], site), position, binder);
+    const [left, other] = [bindOperands(operands[0], site), operands[1]];
+    const right = other.kind === 'scalarQuery' ? bindRowQuery(other.query, position, site) : bindOperands(other, site);
+    return compareRows(operator, left, right, position, binder);
   }
   const args = operands.map((operand) => bindExpression(operand, site));
   const call = binder.typer.call(operator, args, position);

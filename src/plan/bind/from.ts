@@ -1,16 +1,17 @@
 /** Binds FROM: tables, subqueries, table functions and joins. */
-import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
-import { didYouMean } from '../../data/suggest.ts';
-import { columnsIn, conjunctsOf, readsAny, type Expr } from '../../expr/expression.ts';
+import { unsupported } from '../../data/errors.ts';
+import { columnsIn, conjunctsOf, constant, readsAny, type Column, type Expr } from '../../expr/expression.ts';
 import { GENERATORS } from '../../expr/registry.ts';
 import type * as ast from '../../sql/ast.ts';
 import { declared } from '../../sql/matching.ts';
 import { Computed } from '../context.ts';
-import type { Plan } from '../plan.ts';
-import { columnIdsOf, columnsOf, filter, join, ONE_ROW, outerColumnsOf } from '../tree.ts';
+import type { Expand, Plan, Project } from '../plan.ts';
+import { columnIdsOf, columnsOf, filter, join, ONE_ROW, outerColumnsOf, project } from '../tree.ts';
 import type { Attachment, Binder, Site } from './binder.ts';
-import { bindArguments, bindTableCall, noSuchFunction } from './calls.ts';
+import { bindArguments, bindTableCall } from './calls.ts';
+import { asTable } from './common-tables.ts';
 import { bindCondition } from './expressions.ts';
+import { missing } from './names.ts';
 import { asRange, combine, findColumn, NOTHING_VISIBLE, Scope, type ScopeColumn, type Visible } from './scope.ts';
 import { attach } from './subqueries.ts';
 import { bindTable, READERS } from './tables.ts';
@@ -58,7 +59,11 @@ function bindItem(item: ast.FromItem, binder: Binder, outer: Scope, lateral: Sco
       return { plan, visible: item.alias ? asRange(visible, undefined, item.alias, item.position) : visible };
     }
     case 'subquery': {
-      const { plan, outputs, growing } = binder.query(item.query, item.lateral ? lateral : outer);
+      const { plan, outputs, growing } = asTable(
+        binder.query(item.query, item.lateral ? lateral : outer),
+        item.alias?.name.text,
+        binder,
+      );
       return { plan, visible: asRange({ columns: outputs, growing }, undefined, item.alias, item.position) };
     }
     case 'function':
@@ -70,31 +75,44 @@ function bindItem(item: ast.FromItem, binder: Binder, outer: Scope, lateral: Sco
 }
 
 function bindFunction(
-  { call, ordinality, alias, position }: ast.FromItem & { kind: 'function' },
+  { call: node, ordinality, alias, position }: ast.FromItem & { kind: 'function' },
   binder: Binder,
   scope: Scope,
 ): From {
-  if (GENERATORS.named(call.name).length === 0) {
-    const { message, hint } = noSuchFunction(call, binder, [...READERS.keys()]);
-    throw new EddylineError(SqlState.undefinedFunction, `table ${message}`, { position, hint });
-  }
-  if (call.options?.length) throw unsupported(`a named argument to ${call.name}`, position);
   const attachments: Attachment[] = [];
-  const args = bindArguments(call, { binder, scope, attachments, clause: "a table function's arguments" });
-  const calls = (call.name === 'unnest' ? args.map((arg) => [arg]) : [args]).map((each) =>
-    bindTableCall(call, each, binder),
-  );
-  const columns: ScopeColumn[] = calls.flatMap((each) => each.columns).map((column) => ({ name: column.name, column }));
-  // As in PostgreSQL, a function's only column also goes by the function's alias.
-  if (columns.length === 1 && alias !== undefined && alias.columns.length === 0) {
-    if (columns[0].name !== 'value') columns[0] = { ...columns[0], ...declared(alias.name) };
-  }
+  const site = { binder, scope, attachments, clause: 'functions in FROM' };
   const counter = ordinality ? binder.column('ordinality', 'bigint') : undefined;
-  if (counter !== undefined) columns.push({ name: counter.name, column: counter });
-  const plan: Plan = { kind: 'expand', input: attach(ONE_ROW, attachments), calls, ordinality: counter };
-  const visible = asRange({ columns, growing: [] }, { name: call.name }, alias, position);
-  const value = calls.length === 1 && calls[0].columns.length === 1 ? calls[0].columns[0] : undefined;
+  const call = (GENERATORS.named(node.name).length > 0 ? generatedRows : singleRow)(node, counter, site);
+  const plan = { ...call, input: attach(ONE_ROW, attachments) };
+  const columns: ScopeColumn[] = columnsOf(call).map((column) => ({ name: column.name, column }));
+  const value = columns.length === (ordinality ? 2 : 1) ? columns[0].column : undefined;
+  // As in PostgreSQL, a function's only column also goes by the function's alias.
+  if (value !== undefined && value.name !== 'value' && alias?.columns.length === 0)
+    columns[0] = { ...columns[0], ...declared(alias.name) };
+  const visible = asRange({ columns, growing: [] }, { name: node.name }, alias, position);
   return { plan, visible: { ...visible, ranges: visible.ranges.map((range) => ({ ...range, value })) } };
+}
+
+function generatedRows(call: ast.Call, ordinality: Column | undefined, site: Site): Expand {
+  if (call.options?.length) throw unsupported(`a named argument to ${call.name}`, call.position);
+  const args = bindArguments(call, site);
+  const calls = (call.name === 'unnest' ? args.map((arg) => [arg]) : [args]).map((each) =>
+    bindTableCall(call, each, site.binder),
+  );
+  return { kind: 'expand', input: ONE_ROW, calls, ordinality };
+}
+
+/** A scalar function gives one row. */
+function singleRow(call: ast.Call, ordinality: Column | undefined, site: Site): Project {
+  const value = site.binder.expression(call, site);
+  const column = site.binder.columnFor(value, call.name);
+  return ordinality
+    ? project(ONE_ROW, [column, ordinality], [value, constant('bigint', 1)])
+    : project(ONE_ROW, [column], [value]);
+}
+
+function padded(visible: Visible): Visible {
+  return { ...visible, ranges: visible.ranges.map((range) => ({ ...range, padded: true })) };
 }
 
 function bindJoin(node: ast.FromItem & ast.Join, binder: Binder, outer: Scope, lateral: Scope): From {
@@ -106,7 +124,11 @@ function bindJoin(node: ast.FromItem & ast.Join, binder: Binder, outer: Scope, l
     outer,
     type === 'inner' || type === 'left' ? new Scope(left.visible, lateral) : lateral,
   );
-  const visible = combine(left.visible, right.visible, position);
+  const visible = combine(
+    type === 'right' || type === 'full' ? padded(left.visible) : left.visible,
+    type === 'left' || type === 'full' ? padded(right.visible) : right.visible,
+    position,
+  );
   const joined = (leftPlan: Plan, rightPlan: Plan, tests: readonly Expr[]): Plan => {
     if (type === 'inner') return filter(innerJoin(leftPlan, rightPlan), tests);
     return type === 'right' ? join('left', rightPlan, leftPlan, tests) : join(type, leftPlan, rightPlan, tests);
@@ -123,11 +145,17 @@ function bindJoin(node: ast.FromItem & ast.Join, binder: Binder, outer: Scope, l
   const attachments: Attachment[] = [];
   const tests = conjunctsOf(bindCondition(node.on, { ...site, attachments }));
   const sides = [left.plan, right.plan];
-  for (const attachment of attachments) {
+  for (const [i, attachment] of attachments.entries()) {
     const read = columnsIn([...attachment.tests, ...outerColumnsOf(attachment.right)]);
     const [onLeft, onRight] = sides.map((side) => read.some(({ id }) => columnIdsOf(side).has(id)));
-    if (onLeft && onRight)
-      throw unsupported("a subquery that reads both sides of an outer join, in that join's condition,", position);
+    if (onLeft && onRight) {
+      if (type === 'full')
+        throw unsupported('a subquery that reads both sides of a full join, in its condition,', position);
+      // The whole condition moves to the padded side, which makes the join a lateral one.
+      const inner = Number(type === 'left');
+      sides[inner] = filter(attach(sides[inner], attachments.slice(i)), tests);
+      return { plan: joined(sides[0], sides[1], []), visible };
+    }
     sides[Number(onRight)] = attach(sides[Number(onRight)], [attachment]);
   }
   return { plan: joined(sides[0], sides[1], tests), visible };
@@ -153,12 +181,8 @@ function bindUsing(
     [left, right].map((side) => {
       const found = findColumn(name, side.columns, position);
       if (found !== undefined) return found;
-      const message = `column "${name.text}" specified in USING clause does not exist in ${side === left ? 'left' : 'right'} table`;
-      const hint = didYouMean(
-        name.text,
-        side.columns.map((each) => each.name),
-      );
-      throw new EddylineError(SqlState.undefinedColumn, message, { position, hint });
+      const what = `"${name.text}" in USING, in the ${side === left ? 'left' : 'right'} table,`;
+      return { name: name.text, column: missing(name, what, side, position, binder) };
     }),
   );
   const typed = pairs.map((pair) =>

@@ -1,11 +1,11 @@
 /** Resolves `a`, `t.a`, `a.b.c` and `t.*`. */
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { didYouMean } from '../../data/suggest.ts';
-import { constant, type Expr } from '../../expr/expression.ts';
-import type { Name } from '../../sql/ast.ts';
+import { and, constant, isNull, type Expr } from '../../expr/expression.ts';
+import type { Expression, Name } from '../../sql/ast.ts';
 import { matching } from '../../sql/matching.ts';
-import type { Site } from './binder.ts';
-import { findColumn, type Columns } from './scope.ts';
+import { AwaitedColumn, type Binder, type Site } from './binder.ts';
+import { findColumn, type Columns, type Range } from './scope.ts';
 
 export function bindName(parts: readonly Name[], position: number | undefined, site: Site): Expr {
   const { binder, scope } = site;
@@ -16,7 +16,7 @@ export function bindName(parts: readonly Name[], position: number | undefined, s
     const qualified = range && findColumn(rest[0], range.columns, position);
     const column = qualified ?? findColumn(first, visible.columns, position);
     if (range !== undefined && qualified === undefined && column?.column.type !== 'json') {
-      return missing(rest[0], `${first.text}.${rest[0].text}`, range, position, site);
+      return missing(rest[0], `"${first.text}.${rest[0].text}"`, range, position, binder);
     }
     if (column !== undefined) {
       // Were the name to turn up in a table nearer in, it would mean that one.
@@ -32,16 +32,32 @@ export function bindName(parts: readonly Name[], position: number | undefined, s
   if (alias !== undefined) return reachInto(alias, rest, position, site);
   const wholeRow = rest.length === 0 ? scope.range(first) : undefined;
   if (wholeRow !== undefined) return wholeRow.value ?? rowAsJson(wholeRow, site);
-  if (rest.length > 0 && passed.length === 0) throw missingRange(first, position, site);
   const columns = scope.levels().flatMap(({ visible }) => visible.columns);
-  return missing(first, first.text, { columns, growing: passed }, position, site);
+  const [notJson] = matching(first, columns);
+  if (notJson !== undefined) return reachInto(notJson.column, rest, position, site);
+  if (rest.length > 0 && passed.length === 0) throw missingRange(first, position, site);
+  return missing(first, `"${first.text}"`, { columns, growing: passed }, position, binder);
 }
 
-export function reachInto(operand: Expr, path: readonly Name[], position: number | undefined, { binder }: Site): Expr {
+export function reachInto(operand: Expr, path: readonly Name[], position: number | undefined, site: Site): Expr {
   return path.reduce((expr, { text }) => {
-    const json = binder.typer.expect(expr, 'json', `the value before ".${text}"`, position);
-    return binder.typer.call('json_field', [json, constant('text', text)]);
+    const json = site.binder.typer.expect(expr, 'json', `the value before ".${text}"`, position);
+    return pathStep(json, constant('text', text), position, site);
   }, operand);
+}
+
+export function pathStep(json: Expr, step: Expr, position: number | undefined, { binder }: Site): Expr {
+  return { ...binder.typer.call('json_field', [json, step], position), origin: 'path' };
+}
+
+/** The table whose whole row `t` or `t.*` stands for. */
+export function rowNamed(node: Expression, site: Site): Columns | undefined {
+  if (node.kind === 'star') return expandStar(node.qualifier, node.position, site);
+  if (node.kind !== 'name' || node.parts.length > 1) return undefined;
+  const range = site.scope.range(node.parts[0]);
+  if (range === undefined || range.value !== undefined) return undefined;
+  const isColumn = site.scope.levels().some(({ visible }) => matching(node.parts[0], visible.columns).length > 0);
+  return isColumn ? undefined : range;
 }
 
 /** The columns of `*` or `t.*`. */
@@ -52,21 +68,25 @@ export function expandStar(qualifier: readonly Name[], position: number | undefi
   return range;
 }
 
-/** A table's name, used as a value, is its row as a JSON object. */
-export function rowAsJson({ columns, growing }: Columns, { binder }: Site): Expr {
+/** A table's name, used as a value, is its row as a JSON object. Where an outer join gave only NULLs, it is NULL. */
+export function rowAsJson({ columns, growing, padded }: Columns & Pick<Range, 'padded'>, { binder }: Site): Expr {
   binder.watch(growing);
-  return binder.typer.call(
+  const object = binder.typer.call(
     'json_build_object',
     columns.flatMap(({ name, column }) => [constant('text', name), column]),
   );
+  if (!padded) return object;
+  const absent = and(columns.map(({ column }) => isNull(column)));
+  return { kind: 'case', type: 'json', args: [absent, constant('json', null), object] };
 }
 
-function missing(
+/** NULL while the name may yet turn up, and otherwise an error. */
+export function missing(
   name: Name,
   written: string,
   { columns, growing }: Columns,
   position: number | undefined,
-  { binder }: Site,
+  binder: Binder,
 ): Expr {
   const names = columns.map((column) => column.name);
   const listed =
@@ -81,10 +101,10 @@ function missing(
       : names.length > 0
         ? `The columns are ${listed}.`
         : undefined);
-  const error = new EddylineError(SqlState.undefinedColumn, `column "${written}" does not exist`, { position, hint });
-  if (growing.length === 0) throw error;
+  const message = `column ${written} does not exist`;
+  if (growing.length === 0) throw new EddylineError(SqlState.undefinedColumn, message, { position, hint });
   binder.watch(growing);
-  binder.awaited ??= error;
+  binder.awaited ??= new AwaitedColumn(SqlState.undefinedColumn, message, { position, hint });
   return constant('unknown', null);
 }
 

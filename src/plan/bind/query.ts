@@ -1,14 +1,15 @@
 /** Binds a whole query: WITH, its body, ORDER BY and LIMIT. */
 import { EddylineError, SqlState } from '../../data/errors.ts';
-import { sign, type Exact } from '../../data/exact.ts';
 import type * as ast from '../../sql/ast.ts';
 import { Computed } from '../context.ts';
-import { ALL_ROWS } from '../plan.ts';
+import { bindInsertion } from './assignments.ts';
 import type { Binder, Bound } from './binder.ts';
 import { bindWith } from './common-tables.ts';
-import { bindConstant, bindExpression } from './expressions.ts';
+import { bindExpression } from './expressions.ts';
+import { outputFor } from './items.ts';
+import { sortedAndLimited } from './limit.ts';
 import { Scope } from './scope.ts';
-import { bindSelect, outputNamed, type Ordered } from './select.ts';
+import { bindSelect, type Ordered } from './select.ts';
 import { bindSetOperation, bindValues } from './set-operations.ts';
 import { bindSortKeys } from './sort-keys.ts';
 
@@ -26,21 +27,16 @@ export function bindQuery(query: ast.Query, binder: Binder, outer: Scope): Bound
       },
     );
   }
-  const { order, ...bound } = bindBody(query, binder, bindWith(query, binder, outer));
-  const range = {
-    offset: rowCount(query.offset, 'OFFSET', binder) ?? 0,
-    count: rowCount(query.limit, 'LIMIT', binder) ?? Infinity,
-  };
-  let { plan } = bound;
-  if (query.withTies) plan = binder.limitEach(plan, [], order, range, true);
-  if (order.length > 0) plan = { kind: 'sort', input: plan, keys: order, ...ALL_ROWS };
-  if (!query.withTies && (range.offset > 0 || range.count < Infinity)) plan = { kind: 'limit', input: plan, ...range };
+  const scope = bindWith(query, binder, outer);
+  const { order, ...bound } = bindBody(query, binder, scope);
+  const plan = sortedAndLimited(bound.plan, order, query, binder, scope);
   binder.depth--;
   return { ...bound, plan };
 }
 
 function bindBody({ body, orderBy }: ast.Query, binder: Binder, scope: Scope): Ordered {
   if (body.kind === 'select') return bindSelect(body, orderBy, binder, scope);
+  if (body.kind === 'insertion') return { ...bindInsertion(body, binder, scope), order: [] };
   const computed = new Computed(binder, binder.newId());
   const bound = body.kind === 'values' ? bindValues(body, binder, scope) : bindSetOperation(body, binder, scope);
   const items = bound.outputs.map((output) => ({ ...output, expr: output.column }));
@@ -51,19 +47,8 @@ function bindBody({ body, orderBy }: ast.Query, binder: Binder, scope: Scope): O
   };
   const ordering = orderBy.map((item) => ({
     ...item,
-    expr: outputNamed(item.expression, items) ?? bindExpression(item.expression, site),
+    expr: outputFor(item.expression, items) ?? bindExpression(item.expression, site),
   }));
   const order = bindSortKeys(ordering, computed, binder);
   return { ...bound, plan: computed.over(bound.plan), order };
-}
-
-function rowCount(node: ast.Expression | undefined, clause: string, binder: Binder): number | undefined {
-  const count =
-    node &&
-    (bindConstant(node, binder, clause, (expr) => binder.typer.cast(expr, 'bigint', node.position))
-      .value as Exact | null);
-  if (count === undefined || count === null) return undefined;
-  if (sign(count) < 0)
-    throw new EddylineError(SqlState.invalidLimit, `${clause} must not be negative`, { position: node?.position });
-  return typeof count === 'number' ? count : Number.MAX_SAFE_INTEGER;
 }

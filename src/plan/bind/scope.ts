@@ -20,6 +20,8 @@ export interface Range extends Named, Columns {
   readonly implied?: boolean;
   /** What the name means as a value, for a function that gives one column. */
   readonly value?: Column;
+  /** An outer join may give NULLs in place of its row. */
+  readonly padded?: boolean;
 }
 
 /** What part of a FROM clause shows: its named items, and the columns of `*`, in which USING has merged pairs. */
@@ -31,7 +33,7 @@ export const NOTHING_VISIBLE: Visible = { ranges: [], columns: [], growing: [] }
 
 /** An entry of WITH. */
 export interface CommonTable<Mention = unknown> extends Named {
-  mention(position: number | undefined): Mention;
+  mention(position: number | undefined, qualifier: string | undefined): Mention;
 }
 
 export class Scope {
@@ -99,13 +101,6 @@ export function asRange(
   alias: Alias | undefined,
   position?: number,
 ): Visible {
-  if (alias?.exact && alias.columns.length !== columns.length) {
-    throw new EddylineError(
-      SqlState.syntaxError,
-      `${alias.name.text} have ${columns.length} columns, not ${alias.columns.length}`,
-      { position },
-    );
-  }
   const name = alias === undefined ? own : declared(alias.name);
   const shown = alias === undefined ? columns : renamed(columns, alias.columns, alias.name.text, position);
   const ranges = name === undefined ? [] : [{ ...name, columns: shown, growing }];

@@ -1,8 +1,17 @@
 /** Binds one SELECT: FROM, WHERE, grouping, HAVING, windows, the select list, DISTINCT and ORDER BY, in that order. */
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
-import { columnsIn, conjunctsOf, fingerprint, idsOf, readsAny, type Column, type Expr } from '../../expr/expression.ts';
+import {
+  columnsIn,
+  conjunctsOf,
+  fingerprint,
+  idsOf,
+  isVolatile,
+  readsAny,
+  type Column,
+  type Expr,
+} from '../../expr/expression.ts';
 import type * as ast from '../../sql/ast.ts';
-import { declared, matching, type Named } from '../../sql/matching.ts';
+import { matching } from '../../sql/matching.ts';
 import { Computed } from '../context.ts';
 import type { Plan, SortKey, TableCall } from '../plan.ts';
 import { columnsOf, distinctRows, filter, outerColumnsOf } from '../tree.ts';
@@ -11,7 +20,7 @@ import type { Attachment, Binder, Bound, Site } from './binder.ts';
 import { bindArguments, bindTableCall } from './calls.ts';
 import { bindCondition, bindExpression } from './expressions.ts';
 import { bindFrom, filtered } from './from.ts';
-import { expandStar } from './names.ts';
+import { bindItems, itemFor, outputFor, type Item } from './items.ts';
 import { Scope } from './scope.ts';
 import { bindSortKeys } from './sort-keys.ts';
 import { attach } from './subqueries.ts';
@@ -20,11 +29,6 @@ import { Windowing } from './windows.ts';
 /** A query that is not yet sorted, and the keys to sort it by. */
 export interface Ordered extends Bound {
   readonly order: readonly SortKey[];
-}
-
-export interface Item extends Named {
-  readonly expr: Expr;
-  readonly position?: number;
 }
 
 export function bindSelect(
@@ -55,7 +59,7 @@ export function bindSelect(
   const alias: Site['alias'] = (name, column) => (column === undefined ? aliasOf(name) : undefined);
   if (select.groupingSets !== undefined) {
     const bindKey = (node: ast.Expression): Expr => {
-      const key = itemAt(node, items, 'GROUP BY') ?? bindExpression(node, { ...plain, alias });
+      const key = itemFor(node, items, 'GROUP BY') ?? bindExpression(node, { ...plain, alias });
       if (!readsAny(key, idsOf([...grouping.results, ...windowing.results]))) return key;
       throw new EddylineError(
         SqlState.groupingError,
@@ -74,7 +78,7 @@ export function bindSelect(
   const bindOrder = (node: ast.Expression): Item => ({
     name: '',
     position: node.position,
-    expr: outputNamed(node, items) ?? bindExpression(node, { ...full, clause: 'ORDER BY', alias }),
+    expr: outputFor(node, items) ?? bindExpression(node, { ...full, clause: 'ORDER BY', alias }),
   });
   const orderItems = orderBy.map((item) => bindOrder(item.expression));
   const distinctOn = typeof select.distinct === 'object' ? select.distinct.map(bindOrder) : undefined;
@@ -82,17 +86,12 @@ export function bindSelect(
   // Each subquery is attached as late as it can be, except that the keys and arguments must have theirs.
   let restate = (expr: Expr, _position?: number): Expr => expr;
   let later: readonly Attachment[] = attachments;
+  let laterCalls = generators;
   if (grouping.isNeeded || select.having !== undefined) {
-    if (
-      readsAny(
-        { kind: 'and', type: 'boolean', args: grouping.reads },
-        idsOf(generators.flatMap((call) => call.columns)),
-      )
-    ) {
-      throw unsupported('grouping by a set-returning function', undefined, 'Call it in FROM instead.');
-    }
-    const early = neededBy(grouping.reads, attachments);
-    const input = attach(plan, early);
+    const keyCalls = generating(grouping.reads, generators);
+    laterCalls = generators.filter((call) => !keyCalls.includes(call));
+    const early = neededBy([...grouping.reads, ...columnsIn(keyCalls.flatMap((call) => call.args))], attachments);
+    const input = expanded(attach(plan, early), keyCalls);
     restate = (expr, position) => grouping.overGroups(expr, input, position);
     later = attachments.filter((each) => !early.includes(each)).map((each) => restateAttachment(each, restate));
     plan = grouping.build(input);
@@ -100,7 +99,7 @@ export function bindSelect(
   const forHaving = neededBy(columnsIn([having]), later);
   plan = filter(attach(plan, forHaving), conjunctsOf(restate(having, select.having?.position)));
   later = later.filter((each) => !forHaving.includes(each));
-  const afterwards = dependingOn([...windowing.results, ...generators.flatMap((call) => call.columns)], later);
+  const afterwards = dependingOn([...windowing.results, ...laterCalls.flatMap((call) => call.columns)], later);
   plan = windowing.build(
     attach(
       plan,
@@ -108,17 +107,17 @@ export function bindSelect(
     ),
     restate,
   );
-  if (generators.length > 0) {
-    plan = {
-      kind: 'expand',
-      input: plan,
-      calls: generators.map((call) => ({ ...call, args: call.args.map((arg) => restate(arg)) })),
-    };
-  }
+  plan = expanded(
+    plan,
+    laterCalls.map((call) => ({ ...call, args: call.args.map((arg) => restate(arg)) })),
+  );
   plan = attach(plan, afterwards);
 
   const computed = new Computed(binder, firstOwnId);
-  const columns = new Map(items.map(({ expr, name, position }) => [expr, computed.add(restate(expr, position), name)]));
+  const shown = (expr: Expr): Expr => (select.distinct === true ? binder.typer.canonical(expr) : expr);
+  const columns = new Map(
+    items.map(({ expr, name, position }) => [expr, computed.add(shown(restate(expr, position)), name)]),
+  );
   const valueOf = ({ expr, position }: Item): Expr => columns.get(expr) ?? restate(expr, position);
   const outputs = items.map(({ name, folded, expr }) => {
     const literal = expr.kind === 'constant' && expr.untyped ? expr : undefined;
@@ -129,7 +128,7 @@ export function bindSelect(
     computed,
     binder,
   );
-  const partition = distinctOn?.map((item) => computed.add(valueOf(item)));
+  const partition = distinctOn?.map((item) => computed.add(binder.typer.canonical(valueOf(item))));
   plan = computed.over(plan);
 
   if (partition !== undefined) plan = binder.limitEach(plan, columnsIn(partition), order, { offset: 0, count: 1 });
@@ -153,77 +152,36 @@ function isOwn(expr: Expr, firstOwnId: number): boolean {
   return expr.kind === 'column' && expr.id >= firstOwnId;
 }
 
-function bindItems(select: ast.Select, site: Site): { items: Item[]; growing: string[] } {
-  const growing: string[] = [];
-  const items = select.items.flatMap(({ expression, alias, defaultName }): Item[] => {
-    const { position } = expression;
-    if (expression.kind === 'star') {
-      if (select.from.length === 0 && expression.qualifier.length === 0) {
-        throw new EddylineError(SqlState.syntaxError, 'SELECT * with no tables specified is not valid', { position });
-      }
-      const star = expandStar(expression.qualifier, position, site);
-      growing.push(...star.growing);
-      return star.columns.map(({ name, folded, column }) => ({ name, folded, expr: column, position }));
-    }
-    const expr = bindExpression(expression, site);
-    return [
-      {
-        ...(alias ? declared(alias) : (ownName(expression, expr, site.scope) ?? { name: defaultName })),
-        expr,
-        position,
-      },
-    ];
-  });
-  return { items, growing };
-}
-
-/** A selected column keeps its source's spelling. */
-function ownName(node: ast.Expression, expr: Expr, scope: Scope): Named | undefined {
-  if (node.kind === 'cast' && node.operand.kind === 'name') return declared(node.operand.parts.at(-1) as ast.Name);
-  if (node.kind !== 'name') return undefined;
-  const last = node.parts.at(-1) as ast.Name;
-  const visible = scope.levels().flatMap((level) => [level.visible, ...level.visible.ranges]);
-  const [found] = matching(
-    last,
-    visible.flatMap(({ columns }) => columns.filter(({ column }) => column === expr)),
-  );
-  return found ? { name: found.name, folded: found.folded } : declared(last);
-}
-
 function bindGenerator(call: ast.Call, site: Site, generators: TableCall[]): Expr {
-  const args = bindArguments(call, { ...site, clause: "another's arguments", generator: undefined });
-  const bound = bindTableCall(call, args, site.binder);
+  const bound = bindTableCall(call, bindArguments(call, site), site.binder);
   if (bound.columns.length > 1)
     throw unsupported(`${call.name} in a select list`, call.position, 'Call it in FROM instead.');
-  generators.push(bound);
-  return bound.columns[0];
+  const print = ({ key, args }: TableCall): string => key + args.map(fingerprint).join();
+  const same = generators.find((each) => print(each) === print(bound) && !each.args.some(isVolatile));
+  if (same === undefined) generators.push(bound);
+  return (same ?? bound).columns[0];
 }
 
-/** The select item that a number stands for. */
-function itemAt(node: ast.Expression, items: readonly Item[], clause: string): Expr | undefined {
-  if (node.kind !== 'number' || !/^-?\d+$/.test(node.text)) return undefined;
-  const item = items[Number(node.text) - 1];
-  if (item !== undefined) return item.expr;
-  throw new EddylineError(
-    SqlState.invalidColumnReference,
-    `${clause} position ${node.text} is not in select list`,
-    node,
-  );
+/** Set-returning functions run side by side, after any that are in their arguments. */
+function expanded(input: Plan, calls: readonly TableCall[]): Plan {
+  if (calls.length === 0) return input;
+  const given = idsOf(calls.flatMap((call) => call.columns));
+  const outer = calls.filter((call) => call.args.some((arg) => readsAny(arg, given)));
+  return expanded({ kind: 'expand', input, calls: calls.filter((call) => !outer.includes(call)) }, outer);
 }
 
-/** The select item that a number or a bare name in ORDER BY stands for. */
-export function outputNamed(node: ast.Expression, items: readonly Item[]): Expr | undefined {
-  if (node.kind !== 'name' || node.parts.length > 1) return itemAt(node, items, 'ORDER BY');
-  const found = matching(node.parts[0], items);
-  if (new Set(found.map((item) => fingerprint(item.expr))).size > 1) {
-    throw new EddylineError(SqlState.ambiguousColumn, `ORDER BY "${node.parts[0].text}" is ambiguous`, node);
-  }
-  return found[0]?.expr;
+/** The calls that give the columns, or those calls' arguments. */
+function generating(columns: readonly Column[], calls: readonly TableCall[]): TableCall[] {
+  const found = calls.filter((call) => columns.some(({ id }) => id === call.columns[0].id));
+  return found.length === 0
+    ? []
+    : [...new Set([...generating(columnsIn(found.flatMap((call) => call.args)), calls), ...found])];
 }
 
 function restateAttachment(attachment: Attachment, restate: (expr: Expr) => Expr): Attachment {
-  // The subquery can read only keys that are plain columns, which keep their ids. This throws for any other.
-  for (const column of outerColumnsOf(attachment.right)) restate(column);
+  // The subquery can read only keys that are plain columns, which keep their ids.
+  if (outerColumnsOf(attachment.right).some((column) => fingerprint(restate(column)) !== fingerprint(column)))
+    throw unsupported('a subquery that reads a JSON or outer grouping key', undefined, 'Group in a subquery first.');
   return { ...attachment, tests: attachment.tests.map((test) => restate(test)) };
 }
 

@@ -2,7 +2,7 @@
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { constant, type Column, type Constant, type Expr } from '../../expr/expression.ts';
 import { GENERATORS, keyOf } from '../../expr/registry.ts';
-import { sharedScale } from '../../expr/resolve.ts';
+import { sharedTraits } from '../../expr/result-traits.ts';
 import { simplify } from '../../expr/simplify.ts';
 import type * as ast from '../../sql/ast.ts';
 import { Computed } from '../context.ts';
@@ -49,8 +49,7 @@ export function align(
   );
   const columns = byColumn.map((exprs, i) => ({
     ...binder.columnFor(rows[0][i]),
-    type: exprs[0].type,
-    scale: sharedScale(exprs),
+    ...sharedTraits(exprs),
   }));
   return { columns, rows: rows.map((_, row) => byColumn.map((exprs) => exprs[row])) };
 }
@@ -68,7 +67,9 @@ export function bindSetOperation(operation: ast.SetOperation, binder: Binder, sc
   const { kind, all } = operation;
   const operands = operandsOf(operation).map((operand) => binder.query(operand, scope));
   binder.watch(operands.flatMap((operand) => operand.growing));
-  const { columns, rows } = align(operands.map(valuesOf), kind.toUpperCase(), undefined, binder);
+  const { columns, rows: aligned } = align(operands.map(valuesOf), kind.toUpperCase(), undefined, binder);
+  const rows =
+    kind === 'union' && all ? aligned : aligned.map((row) => row.map((expr) => binder.typer.canonical(expr)));
   const inputs = operands.map((operand, i) => project(operand.plan, columns, rows[i]));
   let plan: Plan;
   if (kind === 'union') plan = { kind: 'union', columns, inputs };

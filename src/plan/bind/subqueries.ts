@@ -9,15 +9,17 @@ import {
   constant,
   FALSE,
   isNull,
+  isVolatile,
   or,
-  substitute,
+  readsAny,
+  readsOnly,
   type Column,
   type Expr,
 } from '../../expr/expression.ts';
 import type * as ast from '../../sql/ast.ts';
 import { Computed } from '../context.ts';
 import type { Plan } from '../plan.ts';
-import { filter, join, outerColumnsOf } from '../tree.ts';
+import { columnIdsOf, exprsOf, filter, join, ONE_ROW, outerColumnsOf } from '../tree.ts';
 import { aggregateCall } from './aggregates.ts';
 import type { Attachment, Bound, Site } from './binder.ts';
 import { bindOperands, compareRows } from './comparisons.ts';
@@ -39,16 +41,40 @@ export function attach(plan: Plan, attachments: readonly Attachment[]): Plan {
 
 export function bindScalarQuery(query: ast.Query, position: number | undefined, site: Site): Expr {
   const { plan, column } = oneColumn(query, position, site);
-  const aggregate = plan.kind === 'project' ? plan.input : plan;
-  if (aggregate.kind === 'aggregate' && aggregate.keys.length === 0) {
-    // It has one row already. What is computed from the aggregates moves out, to run only where it is needed.
-    site.attachments?.push({ type: 'inner', right: aggregate, tests: [] });
-    return plan.kind === 'project'
-      ? substitute(column, ({ id }) => plan.exprs[plan.columns.findIndex((each) => each.id === id)])
-      : column;
+  return onlyRow(plan, [column], site)[0];
+}
+
+/** A subquery that a row is compared with. */
+export function bindRowQuery(query: ast.Query, position: number | undefined, site: Site): Expr[] {
+  const { plan, outputs } = subquery(query, position, site);
+  return onlyRow(
+    plan,
+    outputs.map((output) => output.column),
+    site,
+  );
+}
+
+/** The columns of a plan's one row, or NULLs if it has none. */
+function onlyRow(plan: Plan, columns: readonly Column[], site: Site): Expr[] {
+  const input = plan.kind === 'project' ? plan.input : plan;
+  if (
+    (input === ONE_ROW || (input.kind === 'aggregate' && input.keys.length === 0)) &&
+    !exprsOf(plan).some(isVolatile)
+  ) {
+    // It has one row already. What is computed from that moves out, to run only where it is needed.
+    if (input !== ONE_ROW) site.attachments?.push({ type: 'inner', right: input, tests: [] });
+    return columns
+      .map((column) =>
+        plan.kind === 'project' ? plan.exprs[plan.columns.findIndex(({ id }) => id === column.id)] : column,
+      )
+      .map((expr) => (expr.kind === 'constant' ? { ...expr, untyped: undefined } : expr));
   }
-  const [count, value] = summarize(plan, [['count'], ['any_value', column]], site);
-  return { ...site.binder.typer.call('single_row', [count, value]), scale: column.scale };
+  const [count, ...values] = summarize(
+    plan,
+    [['count'], ...columns.map((column) => ['any_value', column] as const)],
+    site,
+  );
+  return values.map((value) => ({ ...site.binder.typer.call('single_row', [count, value]), scale: value.scale }));
 }
 
 export function bindArrayQuery(query: ast.Query, position: number | undefined, site: Site): Expr {
@@ -97,7 +123,14 @@ export function bindQuantifiedQuery(
 }
 
 function holdsForSome(plan: Plan, test: Expr, site: Site): Expr {
-  if (test.kind !== 'call' || !/^[<>]=?$/.test(test.name)) return marked(plan, conjunctsOf(test), site);
+  const own = columnIdsOf(plan);
+  if (
+    test.kind !== 'call' ||
+    !/^[<>]=?$/.test(test.name) ||
+    readsAny(test.args[0], own) ||
+    !readsOnly(test.args[1], own)
+  )
+    return marked(plan, conjunctsOf(test), site);
   // An inequality holds for some row if it holds for the extreme one, which saves comparing every pair.
   const [extreme] = summarize(plan, [[test.name[0] === '<' ? 'max' : 'min', test.args[1]]], site);
   return { kind: 'coalesce', type: 'boolean', args: [{ ...test, args: [test.args[0], extreme] }, FALSE] };

@@ -1,12 +1,15 @@
 /** What a name, a quoted location or a reader function in FROM refers to. */
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import { didYouMean } from '../../data/suggest.ts';
+import type { Column } from '../../expr/expression.ts';
 import type * as ast from '../../sql/ast.ts';
 import { declared, matching } from '../../sql/matching.ts';
 import type { Plan } from '../plan.ts';
 import type { Binder, Bound, OpenTable, TableReference, View } from './binder.ts';
+import { asTable } from './common-tables.ts';
 import { bindConstant } from './expressions.ts';
-import { asRange, renamed, Scope, type Visible } from './scope.ts';
+import { checkFunction } from './function-names.ts';
+import { asRange, renamed, Scope, type Range, type Visible } from './scope.ts';
 
 export const READERS: ReadonlyMap<string, 'csv' | 'json'> = new Map([
   ['read_csv', 'csv'],
@@ -21,27 +24,32 @@ type TableItem = ast.FromItem & { kind: 'table' | 'location' | 'function' };
 export function bindTable(item: TableItem, binder: Binder, scope: Scope): { plan: Plan; visible: Visible } {
   const common = item.kind === 'table' && item.name.length === 1 ? scope.commonTable(item.name[0]) : undefined;
   const target = common === undefined ? resolveTable(item, binder) : undefined;
+  const own = item.kind === 'table' ? declared(item.name.at(-1) as ast.Name) : impliedName(target as TableReference);
+  const qualifier = item.alias?.name.text ?? own?.name;
   let bound: Bound;
-  if (target === undefined) bound = common?.mention(item.position) as Bound;
-  else bound = 'query' in target ? bindView(target, item.position, binder) : bindScan(target, binder);
-  // A file goes by its name, less any folder and extension.
-  const stem =
-    target && 'kind' in target ? /([\p{L}\p{N}_]+)(\.\w+)*$/u.exec(target.name.replace(/[?#].*/s, ''))?.[1] : undefined;
-  const own =
-    item.kind === 'table'
-      ? declared(item.name.at(-1) as ast.Name)
-      : stem === undefined
-        ? undefined
-        : { name: stem, implied: true };
+  if (target === undefined) bound = common?.mention(item.position, qualifier) as Bound;
+  else
+    bound =
+      'query' in target ? bindView(target, qualifier, item.position, binder) : bindScan(target, qualifier, binder);
   return {
     plan: bound.plan,
     visible: asRange({ columns: bound.outputs, growing: bound.growing }, own, item.alias, item.position),
   };
 }
 
-function bindScan({ key }: TableReference, binder: Binder): Bound {
+/** A file goes by its name, less any folder and extension. */
+function impliedName({ name: location }: TableReference): Pick<Range, 'name' | 'implied'> | undefined {
+  const name = /([\p{L}\p{N}_]+)(\.\w+)*$/u.exec(location.replace(/[?#].*/s, ''))?.[1];
+  return name === undefined ? undefined : { name, implied: true };
+}
+
+function bindScan({ key, kind }: TableReference, qualifier: string | undefined, binder: Binder): Bound {
   const { name, relation } = binder.tables.get(key) as OpenTable;
-  const columns = relation.columns.map((field) => binder.column(field.name, field.type, field.scale));
+  const columns = relation.columns.map((field): Column => ({
+    ...binder.column(field.name, field.type, field.scale),
+    qualifier,
+    origin: kind === 'file' && field.type === 'text' ? 'inferred' : undefined,
+  }));
   return {
     plan: {
       kind: 'scan',
@@ -56,10 +64,10 @@ function bindScan({ key }: TableReference, binder: Binder): Bound {
   };
 }
 
-function bindView(view: View, position: number | undefined, binder: Binder): Bound {
+function bindView(view: View, qualifier: string | undefined, position: number | undefined, binder: Binder): Bound {
   return insideView(view, position, () => {
     const bound = binder.query(view.query, new Scope());
-    return { ...bound, outputs: renamed(bound.outputs, view.columns, view.name) };
+    return asTable({ ...bound, outputs: renamed(bound.outputs, view.columns, view.name) }, qualifier, binder);
   });
 }
 
@@ -80,14 +88,16 @@ function resolveTable(item: TableItem, binder: Binder): View | TableReference {
   if (item.kind === 'location') return fileReference(item.location, undefined, {});
   if (item.kind === 'function') return readerReference(item, binder);
   const { views, tables } = binder.options.namespace;
-  const [found] = item.name.length === 1 ? matching(item.name[0], [...views, ...tables]) : [];
+  // Everything that a connection defines is in PostgreSQL's default schema.
+  const parts = item.name.length === 2 && item.name[0].text.toLowerCase() === 'public' ? item.name.slice(1) : item.name;
+  const [found] = parts.length === 1 ? matching(parts[0], [...views, ...tables]) : [];
   if (found !== undefined)
     return 'query' in found ? (found as View) : { kind: 'named', key: `table ${found.name}`, name: found.name };
   const written = item.name.map((part) => part.text).join('.');
-  const hint = /[./]/.test(written)
+  const hint = /\/|\.(csv|tsv|txt|json|jsonl|ndjson|gz)$/i.test(written)
     ? `To read a file or URL, put it in single quotes: FROM '${written}'.`
     : didYouMean(
-        written,
+        (parts.at(-1) as ast.Name).text,
         [...views, ...tables].map(({ name }) => name),
       );
   throw new EddylineError(SqlState.undefinedTable, `relation "${written}" does not exist`, {
@@ -127,7 +137,10 @@ function fileReference(
   return { kind: 'file', key, name, format, options };
 }
 
-/** Everything that a query reads, also through views. It is found before binding, so that all can be opened at once. */
+/**
+ * Everything that a query reads, also through views. It is found before binding, so that all can be opened at once,
+ * and so that an unknown table or function fails before any is.
+ */
 export function tablesRead(root: ast.Query, binder: Binder): TableReference[] {
   const found = new Map<string, TableReference>();
   const seen = new Set<View>();
@@ -138,6 +151,12 @@ export function tablesRead(root: ast.Query, binder: Binder): TableReference[] {
         visit(table.query, [...common, ...(node.recursive ? node.with : node.with.slice(0, i))]);
       return visit({ ...node, with: [] }, [...common, ...node.with]);
     }
+    if (isCall(node))
+      checkFunction(
+        node,
+        binder.environment,
+        [...READERS.keys()].filter((name) => name !== node.name),
+      );
     if (!isTableItem(node))
       return (node instanceof Map ? [...node.values()] : Object.values(node)).forEach((child) => visit(child, common));
     if (
@@ -162,6 +181,10 @@ export function tablesRead(root: ast.Query, binder: Binder): TableReference[] {
 
 function isQuery(node: object): node is ast.Query {
   return 'withTies' in node;
+}
+
+function isCall(node: object): node is ast.Call {
+  return 'kind' in node && node.kind === 'call';
 }
 
 function isTableItem(node: object): node is TableItem {

@@ -10,7 +10,7 @@ import { Computed } from '../context.ts';
 import type { Plan, RangeEdge, Window, WindowCall } from '../plan.ts';
 import { decompose, insideCall, resultColumn } from './aggregates.ts';
 import type { Binder, Site } from './binder.ts';
-import { bindArguments, noSuchFunction } from './calls.ts';
+import { bindArguments } from './calls.ts';
 import { bindConstant } from './expressions.ts';
 import { bindSortKeys, type Ordering } from './sort-keys.ts';
 
@@ -47,8 +47,8 @@ export class Windowing {
     const [binder, computed] = [this.#binder, this.#computed];
     const site = insideCall(outside, "a window function's arguments");
     if (overloadsOf(name).length === 0) {
-      const { message, hint } = noSuchFunction(call, binder);
-      throw new EddylineError(SqlState.undefinedFunction, `window ${message}`, { position, hint });
+      const message = `OVER specified, but ${name} is not a window function nor an aggregate function`;
+      throw new EddylineError(SqlState.wrongObjectType, message, { position });
     }
     if (call.distinct || call.orderBy?.length || AGGREGATES.named(name).some((each) => each.withinGroup)) {
       throw unsupported('DISTINCT, ORDER BY or WITHIN GROUP in a window function', position);
@@ -60,7 +60,9 @@ export class Windowing {
       binder.typer.expect(binder.expression(call.filter, site), 'boolean', 'argument of FILTER', position);
 
     const spec = this.#inherit(call.over as ast.WindowSpec, 0);
-    const partition = columnsIn(spec.partitionBy.map((each) => computed.add(binder.expression(each, site))));
+    const partition = columnsIn(
+      spec.partitionBy.map((each) => computed.add(binder.typer.canonical(binder.expression(each, site)))),
+    );
     const ordering = spec.orderBy.map((item) => ({ ...item, expr: binder.expression(item.expression, site) }));
     const order = bindSortKeys(ordering, computed, binder);
     const print = JSON.stringify([partition, order]);
