@@ -1,6 +1,7 @@
 /** How each node's output changes from one snapshot to the next. Operators choose their state by it. */
-import type { Plan, Program } from './plan.ts';
-import { inputsOf, memoize } from './tree.ts';
+import { workingTablesOf } from './context.ts';
+import type { Plan, Program, Recursive } from './plan.ts';
+import { inputsOf, memoize, nodesOf } from './tree.ts';
 
 /**
  * none      it reads no table, and so is complete before the first snapshot
@@ -37,6 +38,8 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
         return appended;
       case 'join':
         return plan.type === 'semi' ? appended : 'any';
+      case 'recursive':
+        return isMonotone(plan) ? appended : 'any';
       case 'aggregate':
         return plan.keys.length > 0 && plan.calls.length === 0 ? appended : 'any';
       default:
@@ -44,6 +47,20 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
     }
   });
   return changesOf;
+}
+
+/** Whether the step's result for many working rows is just its results for each. */
+export function isLinear(plan: Plan, id: number): boolean {
+  if (plan.kind === 'input') return true;
+  const reading = inputsOf(plan).filter((input) => workingTablesOf(input).includes(id));
+  if (reading.length !== 1 || !isLinear(reading[0], id)) return false;
+  if (plan.kind === 'join') return plan.type !== 'full' && reading[0] === plan.left;
+  return plan.kind === 'filter' || plan.kind === 'project' || plan.kind === 'expand' || plan.kind === 'eddy';
+}
+
+/** Whether rows added to a recursion's inputs only add to its result, which can then grow as they come. */
+export function isMonotone({ step, ids }: Recursive): boolean {
+  return isLinear(step, ids[0]) && nodesOf(step).every((plan) => plan.kind !== 'join' || plan.type === 'semi');
 }
 
 /** Whether the order of the rows may matter: they were sorted, or come straight from an input, which keeps its order. */

@@ -1,8 +1,8 @@
 import { Batch } from '../../data/batch.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
-import { workingTablesOf } from '../../plan/context.ts';
+import { isLinear } from '../../plan/changes.ts';
 import type * as plans from '../../plan/plan.ts';
-import { columnsOf, inputsOf } from '../../plan/tree.ts';
+import { columnsOf } from '../../plan/tree.ts';
 import { Bag } from '../../storage/bag.ts';
 import { ZSet } from '../../storage/z-set.ts';
 import { typesOf } from '../columns.ts';
@@ -35,7 +35,7 @@ export class Recursive implements Operator {
     this.#plan = plan;
     this.#nested = nested;
     this.#context = context;
-    this.#seen = plan.distinct ? new ZSet(typesOf(plan.columns), context.memory) : undefined;
+    this.#seen = plan.distinct ? new ZSet(typesOf(plan.columns), context.memory, 'equal') : undefined;
     this.#frontier = this.#bagFor(plan);
     if (isLinear(plan.step, plan.ids[0])) this.#standing = nested({ root: plan.step, shared: new Map() });
     else
@@ -45,7 +45,10 @@ export class Recursive implements Operator {
 
   push(batch: Batch, port: number): Output {
     if (port === 0) return this.#start(batch);
-    if (this.#standing === undefined) return void this.#invariants.get(this.#plan.ids[port])?.add(batch);
+    if (this.#standing === undefined) {
+      this.#invariants.get(this.#plan.ids[port])?.add(batch);
+      return undefined;
+    }
     this.#inbox.push({ leaf: this.#leaf(port), batch: Batch.fromData(batch.toData()) });
     return this.#iterate();
   }
@@ -123,13 +126,4 @@ export class Recursive implements Operator {
       },
     );
   }
-}
-
-/** Whether the step's result for many working rows is just its results for each. */
-function isLinear(plan: plans.Plan, id: number): boolean {
-  if (plan.kind === 'input') return true;
-  const reading = inputsOf(plan).filter((input) => workingTablesOf(input).includes(id));
-  if (reading.length !== 1 || !isLinear(reading[0], id)) return false;
-  if (plan.kind === 'join') return plan.type !== 'full' && reading[0] === plan.left;
-  return plan.kind === 'filter' || plan.kind === 'project' || plan.kind === 'expand' || plan.kind === 'eddy';
 }

@@ -1,7 +1,7 @@
 /** Prepares a plan for snapshots: whatever cannot correct its output from changes alone is re-evaluated. */
 import { isVolatile } from '../../expr/expression.ts';
 import { AGGREGATES } from '../../expr/registry.ts';
-import { changeAnalysis, retracts, type Changes } from '../changes.ts';
+import { changeAnalysis, isMonotone, retracts, type Changes } from '../changes.ts';
 import type { PlanContext } from '../context.ts';
 import type { Plan, Program } from '../plan.ts';
 import { columnsOf, exprsOf, inputsOf, mapInputs, mapProgram, rewrite } from '../tree.ts';
@@ -11,12 +11,13 @@ export function reevaluateParts(program: Program, context: PlanContext): Program
   const shared = new Map<number, Plan>();
   const changesOf = changeAnalysis(shared);
   const adapt = (plan: Plan): Plan => {
-    const changes = inputsOf(plan).map(changesOf);
-    if (plan.kind === 'limit' && retracts(changes[0])) return { ...plan, kind: 'sort', keys: [] };
-    if (!needsReevaluation(plan, changes)) return plan;
+    // Running one more operator afresh costs less than finding what changed in its input, and a limit ends the run.
     const below = 'input' in plan ? plan.input : undefined;
     if (below?.kind === 'reevaluate')
       return { ...below, body: { ...below.body, root: mapInputs(plan, () => below.body.root) } };
+    const changes = inputsOf(plan).map(changesOf);
+    if (plan.kind === 'limit' && retracts(changes[0])) return { ...plan, kind: 'sort', keys: [] };
+    if (!needsReevaluation(plan, changes)) return plan;
     const ids = inputsOf(plan).map(() => context.newId());
     const root = mapInputs(plan, (input, i) => ({ kind: 'input', id: ids[i], columns: columnsOf(input) }));
     return { kind: 'reevaluate', inputs: inputsOf(plan), ids, body: { root, shared: new Map() } };
@@ -28,7 +29,8 @@ export function reevaluateParts(program: Program, context: PlanContext): Program
 
 function needsReevaluation(plan: Plan, changes: readonly Changes[]): boolean {
   if (changes.every((each) => each === 'none')) return false;
-  if (plan.kind === 'window' || plan.kind === 'recursive') return true;
+  if (plan.kind === 'window') return true;
+  if (plan.kind === 'recursive') return changes.some(retracts) || !isMonotone(plan);
   // Such an aggregate may depend on the order of its sorted input, as string_agg does.
   if (plan.kind === 'aggregate')
     return changes[0] === 'replace' && plan.calls.some((call) => !AGGREGATES.get(call).accumulator);
