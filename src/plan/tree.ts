@@ -154,6 +154,11 @@ export const outerColumnsOf: (plan: Plan) => readonly Column[] = memoize((plan) 
   return read.filter(({ id }) => !inputsOf(plan).some((input) => columnIdsOf(input).has(id)));
 });
 
+/** The columns of a join's left side that its right side reads. */
+export function correlationOf({ left, right }: Join): Column[] {
+  return outerColumnsOf(right).filter(({ id }) => columnIdsOf(left).has(id));
+}
+
 /** The one row with no columns, which a SELECT without FROM reads. */
 export const ONE_ROW: Plan = { kind: 'values', columns: [], rows: [[]] };
 

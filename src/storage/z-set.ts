@@ -58,7 +58,10 @@ export class ZSet {
   add(batch: Batch): { ids: Int32Array; crossings: Float64Array } {
     const before = this.size;
     const spellings = this.#spelt.map((column) =>
-      vectorOf('text', valuesOf(this.#types[column], batch.column(column)).map((value) => JSON.stringify(value, INTERVAL_PARTS))),
+      vectorOf(
+        'text',
+        valuesOf(this.#types[column], batch.column(column)).map((value) => JSON.stringify(value, INTERVAL_PARTS)),
+      ),
     );
     const ids = this.#table.add(batch.beside(Batch.of(batch.length, spellings)));
     const [sums, { weights }] = [this.#weights, batch];
@@ -97,7 +100,10 @@ export class ZSet {
 
   /** Entries with their weights. The batch must not outlive the next `compact` or `release`. */
   read(ids: Int32Array): Batch {
-    return this.#table.rows.read(ids).pick([...this.#types.keys()]).withWeights(readDoubles(this.#weights, ids));
+    return this.#table.rows
+      .read(ids)
+      .pick([...this.#types.keys()])
+      .withWeights(readDoubles(this.#weights, ids));
   }
 
   *batches(): Generator<Batch> {

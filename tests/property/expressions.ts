@@ -70,6 +70,7 @@ export class Expressions {
       [1, () => `${dice.pick(['coalesce', 'nullif', 'greatest', 'least'])}(${part()}, ${part()})`],
       [1, () => `CASE WHEN ${this.test(scope)} THEN ${part()} ELSE ${part()} END`],
       [3, () => this.#computed(kind, scope)],
+      [kind === 'int' && subqueries?.hasRoom ? 1 : 0, () => this.#guardedQuotient(scope)],
       [subqueries?.hasRoom ? 2 : 0, () => `(${subqueries?.scalar(kind, visible(scope))})`],
     );
   }
@@ -83,9 +84,30 @@ export class Expressions {
     return dice.weighted(
       [4, () => `(${x} ${dice.pick(['+', '-'])} ${y})`],
       [1, () => `(${x} % 2)`],
-      [1, () => `CASE WHEN ${y} <> 0 THEN ${division(x, y, dice)} ELSE ${x} END`],
+      [1, () => this.#guardedQuotient(scope)],
       [1, () => division(x, `nullif(${y}, 0)`, dice)],
     );
+  }
+
+  #guardedQuotient(scope: Scope): string {
+    const divisor = this.column('int', scope.own);
+    return `CASE WHEN ${divisor} <> 0 THEN ${this.quotient(divisor, scope)} ELSE ${this.value('int', scope)} END`;
+  }
+
+  /** It fails where the divisor is zero, perhaps deep in a subquery. */
+  quotient(divisor: string, scope: Scope): string {
+    const dice = this.#dice;
+    if (!this.#subqueries?.hasRoom || dice.chance(0.3)) return division(this.value('int', scope), divisor, dice);
+    const [rows, quotient] = [
+      `(${this.#subqueries.query(['int'], visible(scope))}) q`,
+      division('q.c0', divisor, dice),
+    ];
+    return dice.pick([
+      `(SELECT max(${quotient}) FROM ${rows})`,
+      `(SELECT count(*) FROM ${rows} WHERE ${quotient} = 0)`,
+      `(EXISTS (SELECT FROM ${rows} WHERE ${quotient} = 0))::int`,
+      `(1 IN (SELECT ${quotient} FROM ${rows}))::int`,
+    ]);
   }
 
   test(scope: Scope): string {

@@ -21,7 +21,9 @@ type Outer = readonly Column[];
 /** `size` is about how many tables and subqueries the query has. */
 export function randomQuery(tables: readonly Table[], size: number, dice: Dice): RandomQuery {
   const kinds: Kind[] = ['int', ...dice.list(0, 3, () => new Expressions(dice).kind())];
-  const sql = new Queries(tables, size, dice).query(kinds, []);
+  const queries = new Queries(tables, size, dice);
+  if (dice.chance(0.04)) return { sql: queries.inSourceOrder(kinds), ordered: true, divides: false };
+  const sql = queries.query(kinds, []);
   return dice.weighted<RandomQuery>(
     [6, () => ({ sql, ordered: false, divides: false })],
     [3, () => ({ sql: `SELECT * FROM (${sql}) q ${totalOrder(kinds, dice)}`, ordered: true, divides: false })],
@@ -80,11 +82,21 @@ class Queries implements Subqueries {
     );
   }
 
+  /** It only filters and projects one table, and so keeps its order. */
+  inSourceOrder(kinds: readonly Kind[]): string {
+    const { sql, columns } = this.#table(this.#alias());
+    const scope = { own: columns, outer: [] };
+    const values = selectList(kinds.map((kind) => this.#plain.value(kind, scope)));
+    return `SELECT ${values} FROM ${sql} WHERE ${this.#plain.test(scope)} ${this.#dice.pick(['', 'LIMIT 3', 'OFFSET 2'])}`;
+  }
+
   scalar(kind: Kind, outer: Outer): string {
     this.#room--;
     return this.#dice.weighted(
       [4, () => this.#summary([kind], outer)],
       [3, () => this.#limited([kind], outer, 'LIMIT 1')],
+      [1, () => `SELECT (ARRAY(${this.#limited([kind], outer, 'LIMIT 5')}))[2]`],
+      [kind === 'int' ? 1 : 0, () => `SELECT count(*) FROM ((${this.#select([kind], outer)}) LIMIT 3 OFFSET 1) q`],
       [kind === 'int' ? 1.5 : 0, () => this.#failingForAWhile()],
     );
   }
@@ -202,9 +214,10 @@ class Queries implements Subqueries {
     while (this.hasRoom && dice.chance(0.45)) from = this.#joined(from, outer);
     const scope = { own: from.columns, outer };
     const tests = dice.chance(outer.length > 0 ? 0.75 : 0.45) ? [this.#rich.test(scope)] : [];
+    if (dice.chance(0.04)) tests.push('random() < 2');
     if (dice.chance(0.05)) {
       const divisor = this.#plain.column('int', from.columns);
-      tests.push(`${divisor} <> 0`, `${division(this.#plain.value('int', scope), divisor, dice)} < 2`);
+      tests.push(`${divisor} <> 0`, `${this.#rich.quotient(divisor, scope)} < 2`);
     }
     return { scope, sql: `FROM ${from.sql}${tests.length > 0 ? ` WHERE ${tests.join(' AND ')}` : ''}` };
   }

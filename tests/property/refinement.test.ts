@@ -18,11 +18,9 @@ const RUNS = Number(process.env.EDDYLINE_RUNS ?? DEFAULT_RUNS);
 const EXACT = { numbers: 'exact' } as const;
 
 /** How EXPLAIN begins the line of each kind of operator. */
-const OPERATORS = [
-  ...['Scan', 'Values', 'Read shared', 'Filter', 'Project', 'Expand', 'Aggregate', 'Distinct', 'Window', 'Sort', 'Top'],
-  ...['Eddy of 2', 'Eddy of 3', 'Left join', 'Full join', 'Semi join', 'Anti join', 'Mark join'],
-  ...['Limit', 'Union all', 'Recursive union x', 'Recursive union all', 'Re-evaluate'],
-];
+const OPERATORS = `Scan, Values, Read shared, Filter, Project, Expand, Aggregate, Distinct, Window, Sort, Top, Limit,
+  Eddy of 2, Eddy of 3, Left join, Full join, Semi join, Anti join, Mark join, Union all, Recursive union x,
+  Recursive union all, Re-evaluate`.split(/,\s+/);
 
 const seen = { snapshots: 0, skipped: 0, splitsSent: 0, replans: 0, failures: 0, operators: new Set<string>() };
 
@@ -87,12 +85,9 @@ class Case {
     const prefixes = sources?.map(({ name, rows }) => `${rows} rows of ${name}`).join(', ') ?? 'whole tables';
     const expected = this.#answers.get(prefixes) ?? (await outcomeOf(this.#oracle.answer(sql, sources)));
     this.#answers.set(prefixes, expected);
-    // SQL leaves open whether a nested division is reached, if its guard is a conjunct or its result goes unused.
-    if (
-      typeof expected === 'string' &&
-      typeof actual !== 'string' &&
-      !(divides && actual.some((row) => row.startsWith('[0,')))
-    ) {
+    // SQL leaves open whether a nested division is reached. Only the outermost one is sure to be.
+    const mustFail = divides && Array.isArray(actual) && actual.some((row) => row.startsWith('[0,'));
+    if (!Array.isArray(expected) && Array.isArray(actual) && !mustFail) {
       seen.skipped++;
       return;
     }

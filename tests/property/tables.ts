@@ -10,10 +10,8 @@ export const COLUMNS: Readonly<Record<string, Kind>> = { a: 'int', b: 'int', n: 
 export const TEXTS = ['a', 'b', 'ab', 'Z', 'é', 'ａ', '😀', 'common prefix', 'common prefix, "and"\nmore'];
 
 /** In the order in which a table may come to them: the scale grows, and then the values outgrow a double. */
-export const DECIMALS = [
-  ...['1', '2', '0', '1.0', '2.5', '-0.25', '2.500', '0.0001'],
-  ...['9007199254740991', '-9007199254740991', '9007199254740992', '9007199254740993', '123456789012345678901234'],
-];
+export const DECIMALS = `1 2 0 1.0 2.5 -0.25 2.500 0.0001
+  9007199254740991 -9007199254740991 9007199254740992 9007199254740993 123456789012345678901234`.split(/\s+/);
 
 export function randomTable(name: string, size: number, dice: Dice): Table {
   const nulls = dice.pick([0, 0.1, 0.1, 0.4]);

@@ -24,6 +24,7 @@ import {
   canThrowAt,
   columnIdsOf,
   columnsOf,
+  correlationOf,
   distinctRows,
   extend,
   filter,
@@ -32,31 +33,43 @@ import {
   mapProgram,
   nodesOf,
   outerColumnsOf,
+  programNodes,
   project,
   rewrite,
 } from '../tree.ts';
+import { Guards } from './guards.ts';
+import { narrowDomains } from './narrow-domains.ts';
 
-export function decorrelate(program: Program, context: PlanContext): Program {
-  return mapProgram(program, (root) =>
-    rewrite(root, (plan) => (plan.kind === 'join' ? decorrelateJoin(plan, context) : plan)),
+export function decorrelate(given: Program, context: PlanContext): Program {
+  // The plans that come to be shared on the way are added to the context's, and are visited with the rest.
+  const { root, shared } = narrowDomains(given);
+  for (const [id, plan] of shared) context.shared.set(id, plan);
+  const program = { root, shared: context.shared };
+  let guards: Guards | undefined;
+  const guardOf = ({ left, right, mark }: Join): Expr | undefined =>
+    (guards ??= new Guards(programNodes(given), context.typer)).of(mark ? [mark] : columnsOf(right), left);
+  return mapProgram(program, (each) =>
+    rewrite(each, (plan) => (plan.kind === 'join' ? decorrelateJoin(plan, guardOf, context) : plan)),
   );
 }
 
-function decorrelateJoin(plan: Join, context: PlanContext): Plan {
+function decorrelateJoin(plan: Join, guardOf: (plan: Join) => Expr | undefined, context: PlanContext): Plan {
   const { right } = plan;
-  const outer = outerColumnsOf(right).filter(({ id }) => columnIdsOf(plan.left).has(id));
+  const outer = correlationOf(plan);
   if (outer.length === 0) return plan;
   const ids = idsOf(outer);
-  // Without the domain, rows that no outer row asks for are computed too. That must not raise errors, or never end.
-  const harmless = !nodesOf(right).some((node) =>
-    node.kind === 'recursive' ? reads(node, ids) : node.kind !== 'filter' && canThrowAt(node),
-  );
-  const hoisted = harmless ? hoistFilters(right, ids) : undefined;
+  // Without the domain, rows that no outer row asks for are computed too. On those, these nodes may fail or never end.
+  const risky = nodesOf(right).filter((node) => (node.kind === 'recursive' ? reads(node, ids) : canThrowAt(node)));
+  // It gives one row for each left row whatever the domain, so a row that will not read the result can be left out.
+  const summarizes = right.kind === 'aggregate' && right.keys.length === 0 && plan.type === 'inner';
+  const guard = risky.length > 0 && (summarizes || plan.type === 'mark') ? guardOf(plan) : undefined;
+  const hoistable = guard === undefined && risky.every((node) => node.kind === 'filter');
+  const hoisted = hoistable ? hoistFilters(right, ids) : undefined;
   if (hoisted !== undefined && !reads(hoisted.plan, ids))
     return { ...plan, right: hoisted.plan, tests: [...plan.tests, ...hoisted.tests] };
 
-  const unnesting = new Unnesting(plan.left, outer, harmless, context);
-  if (right.kind === 'aggregate' && right.keys.length === 0 && plan.type === 'inner') {
+  const unnesting = new Unnesting(plan.left, outer, guard, risky.length === 0, context);
+  if (summarizes) {
     return filter(unnesting.aggregateEach(right, () => ({ plan: unnesting.left, outer })).plan, plan.tests);
   }
   const pushed = unnesting.push(right);
@@ -72,11 +85,11 @@ function reads(plan: Plan, ids: ReadonlySet<number>): boolean {
   return outerColumnsOf(plan).some(({ id }) => ids.has(id));
 }
 
-/** Takes out the tests that read outer columns, wherever they could as well be applied to the plan's result. */
+/** Takes out the tests that read outer columns or can throw, wherever they could as well be applied to the plan's result. */
 function hoistFilters(plan: Plan, outer: ReadonlySet<number>): { plan: Plan; tests: Expr[] } {
   if (plan.kind === 'filter') {
     const below = hoistFilters(plan.input, outer);
-    const moving = plan.tests.filter((test) => readsAny(test, outer));
+    const moving = plan.tests.filter((test) => readsAny(test, outer) || canThrow(test));
     return {
       plan: filter(
         below.plan,
@@ -114,15 +127,18 @@ class Unnesting {
   left: Plan;
   readonly #outer: readonly Column[];
   readonly #ids: ReadonlySet<number>;
+  /** The left rows that need an answer pass these. */
+  readonly #guards: readonly Expr[];
   readonly #harmless: boolean;
   readonly #context: PlanContext;
   /** The working tables whose rows now carry the outer values. */
   readonly #working = new Set<number>();
 
-  constructor(left: Plan, outer: readonly Column[], harmless: boolean, context: PlanContext) {
+  constructor(left: Plan, outer: readonly Column[], guard: Expr | undefined, harmless: boolean, context: PlanContext) {
     this.left = left;
     this.#outer = outer;
     this.#ids = idsOf(outer);
+    this.#guards = guard === undefined ? [] : [guard];
     this.#harmless = harmless;
     this.#context = context;
   }
@@ -254,11 +270,9 @@ class Unnesting {
     const sides = tests.flatMap((test) =>
       test.kind === 'call' && test.name === '=' ? [test.args, test.args.toReversed()] : [],
     );
-    const usable = sides.filter(
-      ([, other]) => readsOnly(other, columnIdsOf(input)) && !canThrow(other) && !isVolatile(other),
-    );
+    const usable = sides.filter(([, other]) => readsOnly(other, columnIdsOf(input)) && !isVolatile(other));
     const values = this.#outer.map(({ id }) => usable.find(([side]) => side.kind === 'column' && side.id === id)?.[1]);
-    if (!values.every((value) => value !== undefined) || tests.some(canThrow)) return undefined;
+    if (!values.every((value) => value !== undefined)) return undefined;
     const outer = this.#copies();
     return { outer, plan: extend(input, outer, values) };
   }
@@ -274,7 +288,7 @@ class Unnesting {
   #domain(): Pushed {
     this.left = this.#context.share(this.left);
     const outer = this.#copies();
-    return { outer, plan: distinctRows(project(this.left, outer, this.#outer), outer) };
+    return { outer, plan: distinctRows(project(filter(this.left, this.#guards), outer, this.#outer), outer) };
   }
 
   #copies(): Column[] {
