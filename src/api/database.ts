@@ -6,7 +6,7 @@ import { rowsSource } from '../sources/rows-source.ts';
 import { toRows, type JsStyle, type Row } from './js-values.ts';
 import { invalidOption } from './quantities.ts';
 import type { Query } from './query.ts';
-import type { Answer, ResultColumn, SourceProgress } from './results.ts';
+import type { Answer, Ending, ResultColumn, SourceProgress } from './results.ts';
 import type { AnswerOptions, RunOptions, Session } from './session.ts';
 import { userFunction, type FunctionDefinition } from './user-function.ts';
 
@@ -19,7 +19,8 @@ export interface Column {
   readonly type: Type;
 }
 
-export interface Result<R = Row> {
+/** With `allowIncomplete`, `status` says whether the answer is whole, and `sources` what is missing from it. */
+export interface Result<R = Row> extends Partial<Ending> {
   readonly columns: Column[];
   readonly rows: R[];
 }
@@ -31,6 +32,11 @@ export interface Snapshot<R = Row> extends Result<R> {
   readonly rowCount: number;
   readonly elapsedMs: number;
   readonly sources: readonly SourceProgress[];
+}
+
+export interface RowStream<R = Row> extends AsyncGenerator<R, void> {
+  /** Once the last row has been taken: whether they were all, and what was read. */
+  ending(): Ending;
 }
 
 export interface Refinement<R = Row> extends AsyncGenerator<Snapshot<R>, void> {
@@ -47,27 +53,28 @@ export class Database {
 
   /** Runs one or more statements, and resolves to the last one's final answer. */
   async query<R = Row>(sql: string, params: readonly unknown[] = [], options: QueryOptions = {}): Promise<Result<R>> {
+    let query: Query | undefined;
     const style = this.#style(options);
-    const { columns, parts } = await this.#session.result(sql, params, options, (batch, fields) =>
-      toRows(batch, fields, style()),
-    );
-    return { columns: described(columns), rows: joined(parts) as R[] };
+    const observed = { ...options, onQuery: (started: Query) => (query = started) };
+    const { columns, parts } = await this.#session.result(sql, params, observed, (batch, fields) => toRows(batch, fields, style()));
+    return { columns: described(columns), rows: joined(parts) as R[], ...(options.allowIncomplete && endingOf(query)) };
   }
 
   /** Gives each row as soon as no later input can take it back. Leaving the loop cancels the query. */
-  async *stream<R = Row>(
-    sql: string,
-    params: readonly unknown[] = [],
-    options: QueryOptions = {},
-  ): AsyncGenerator<R, void> {
+  stream<R = Row>(sql: string, params: readonly unknown[] = [], options: QueryOptions = {}): RowStream<R> {
+    let query: Query | undefined;
+    const { signal } = options;
     const style = this.#style(options);
-    for await (const { columns, batch } of this.#session.deliveries(sql, params, options)) {
-      for (const row of toRows(batch, columns, style())) {
-        if (options.signal?.aborted)
-          throw new EddylineError(SqlState.canceled, 'the query was canceled', { cause: options.signal.reason });
-        yield row as R;
+    const deliveries = this.#session.deliveries(sql, params, { ...options, onQuery: (started) => (query = started) });
+    async function* rows(): AsyncGenerator<R, void> {
+      for await (const { columns, batch } of deliveries) {
+        for (const row of toRows(batch, columns, style())) {
+          if (signal?.aborted) throw new EddylineError(SqlState.canceled, 'the query was canceled', { cause: signal.reason });
+          yield row as R;
+        }
       }
     }
+    return Object.assign(rows(), { ending: () => endingOf(query) });
   }
 
   /** Gives the answer so far as it changes, ending with the final one. A slow reader gets only the newest. */
@@ -77,9 +84,7 @@ export class Database {
     const answers = this.#session.answers(
       sql,
       params,
-      { ...options, heartbeat: false },
-      (started) => (query = started),
-    );
+      { ...options, heartbeat: false, onQuery: (started) => (query = started) });
     async function* snapshots(): AsyncGenerator<Snapshot<R>, void> {
       for await (const { status, columns, batches, rowCount, elapsedMs, sources } of answers) {
         const rows = joined(batches.map((batch) => toRows(batch, columns, style()))) as R[];
@@ -120,6 +125,10 @@ export class Database {
       throw invalidOption('numbers', numbers, "'number' or 'exact'");
     return () => ({ numbers, timeZone: this.#session.timeZone });
   }
+}
+
+function endingOf(query: Query | undefined): Ending {
+  return query?.ending() ?? { status: 'final', sources: [] };
 }
 
 function described(columns: readonly ResultColumn[]): Column[] {

@@ -1,11 +1,11 @@
 import type { Source } from '../catalog/source.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { didYouMean } from '../data/suggest.ts';
-import type { ScalarFunction } from '../expr/definition.ts';
 import type { Namespace, View } from '../plan/bind/binder.ts';
 import type { MemoryTable } from '../sources/memory-table.ts';
 import type { Name } from '../sql/ast.ts';
 import { matching, type Named } from '../sql/matching.ts';
+import type { UserFunction } from './user-function.ts';
 
 export type Entry =
   | ({ readonly kind: 'view' } & View)
@@ -17,7 +17,7 @@ export type Entry =
 /** What a connection has defined. As in PostgreSQL, views, tables and indexes share one set of names. */
 export class Names {
   /** Replaced, not changed, so that a running query keeps the functions that it was planned with. */
-  functions: ReadonlyMap<string, ScalarFunction> = new Map();
+  functions: ReadonlyMap<string, UserFunction> = new Map();
   #entries: readonly Entry[] = [];
 
   get entries(): readonly Entry[] {

@@ -2,33 +2,33 @@
  * One query's life: it opens its sources, all at once, and then plans and runs until a run reaches the end. A run is
  * given up when a source turns out to have a wider type or another column, and the next replays what was fetched.
  */
-import { SchemaChange, type Source } from '../catalog/source.ts';
-import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
+import { SchemaChange } from '../catalog/source.ts';
+import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Field } from '../data/types.ts';
-import { Execution, FeedFailure } from '../exec/execution.ts';
+import { Execution } from '../exec/execution.ts';
 import { seeded, type Tuning } from '../exec/operator.ts';
 import { ProvisionalErrors } from '../exec/provisional-errors.ts';
+import { Requests } from '../exec/requests/requests.ts';
+import { SourceFailure } from '../exec/source-failure.ts';
 import type { ThreadPool } from '../exec/threads/thread-pool.ts';
-import type { Host } from '../host/host.ts';
-import { onAbort } from '../io/abort.ts';
-import { displayName } from '../io/redact.ts';
-import type { BindOptions, OpenTable, TableReference } from '../plan/bind/binder.ts';
+import { AwaitedColumn, type BindOptions, type OpenTable } from '../plan/bind/binder.ts';
 import { explain } from '../plan/explain.ts';
 import { planQuery, tablesOf, type PlannedQuery, type Refinement } from '../plan/planner.ts';
 import type * as ast from '../sql/ast.ts';
 import { Memory, type Pool } from '../storage/pool.ts';
-import type { ResultColumn, SourceProgress } from './results.ts';
+import { OpenTables, type TablesContext } from './open-tables.ts';
+import { counted, describeProgress, progressOf } from './progress.ts';
+import type { Ending, ResultColumn, SourceProgress } from './results.ts';
+import { callable, type UserFunction } from './user-function.ts';
 
-export interface QueryContext {
-  readonly bind: BindOptions;
+export interface QueryContext extends TablesContext {
+  readonly bind: Omit<BindOptions, 'environment'>;
+  readonly timeZone: string;
+  readonly functions: ReadonlyMap<string, UserFunction>;
   readonly tuning: Tuning;
   readonly refinement: Refinement;
-  readonly sourceOf: (reference: TableReference) => Source;
-  readonly host: Host;
   readonly pool: Pool;
   readonly threads: ThreadPool;
-  /** Its reason is an EddylineError. */
-  readonly signal: AbortSignal;
 }
 
 /** A plan, and its run. */
@@ -57,19 +57,21 @@ const TYPE_ERRORS: ReadonlySet<string> = new Set([
 
 export class Query {
   readonly context: QueryContext;
+  readonly tables: OpenTables;
   readonly #query: ast.Query;
-  readonly #references: readonly TableReference[];
-  readonly #tables = new Map<string, OpenTable>();
-  readonly #lifetime = new AbortController();
+  readonly #bind: BindOptions;
+  readonly #requests = new Requests();
   readonly #started: number;
-  #execution: Execution | undefined;
   readonly #surprises: Surprise[] = [];
-  #opening: Promise<void> | undefined;
+  #execution: Execution | undefined;
 
   constructor(query: ast.Query, context: QueryContext) {
+    const lifetime = new AbortController();
+    const functions = callable(context.functions.values(), this.#requests, lifetime.signal);
     this.context = context;
     this.#query = query;
-    this.#references = tablesOf(query, context.bind);
+    this.#bind = { ...context.bind, environment: { timeZone: context.timeZone, functions } };
+    this.tables = new OpenTables(tablesOf(query, this.#bind), lifetime, context);
     this.#started = context.host.clock.now();
   }
 
@@ -77,108 +79,79 @@ export class Query {
     return Math.round(this.context.host.clock.now() - this.#started);
   }
 
-  /** True if every source costs only processor time. */
-  get isLocal(): boolean {
-    return [...this.#tables.values()].every(({ relation }) => relation.local);
-  }
-
-  open(): Promise<void> {
-    const { sourceOf, host, pool } = this.context;
-    const { signal } = this.#lifetime;
-    const openOne = async (reference: TableReference): Promise<void> => {
-      const name = nameOf(reference);
-      const relation = await sourceOf(reference)
-        .open({ name, host, budget: pool, signal })
-        .catch((error: unknown) => Promise.reject(sourceError(name, error)));
-      if (signal.aborted) relation.close?.();
-      else this.#tables.set(reference.key, { name, relation });
-    };
-    return (this.#opening ??= this.#unlessAborted(Promise.all(this.#references.map(openOne))).then(() => {}));
-  }
-
-  /** Has the sources look further, and widen their columns. Resolves to whether any did. */
-  async survey(wait: boolean, keys: Iterable<string> = this.#tables.keys()): Promise<boolean> {
-    const surveys = [...keys].map(async (key) => this.#tables.get(key)?.relation.survey?.(wait));
-    return (await this.#unlessAborted(Promise.all(surveys))).includes(true);
-  }
-
   async plan(snapshots: boolean): Promise<PlannedQuery> {
-    const { bind, refinement } = this.context;
-    await this.open();
+    await this.tables.open();
     for (;;) {
       try {
-        const planned = planQuery(this.#query, bind, this.#tables, snapshots ? refinement : undefined);
+        const planned = planQuery(this.#query, this.#bind, this.tables.byKey, snapshots ? this.context.refinement : undefined);
         return { ...planned, columns: withUniqueNames(planned.columns) };
       } catch (error) {
-        // A value further on may give a column the type that the query needs.
-        if (!(
-          error instanceof EddylineError &&
-          TYPE_ERRORS.has(error.code) &&
-          !/^(\w+ )?function \S+ does not/.test(error.message) &&
-          (await this.survey(true))
-        ))
-          throw error;
+        // A value further on may give a column the type that the query needs, or show one that it names.
+        const mayPass = error instanceof AwaitedColumn || (error instanceof EddylineError && TYPE_ERRORS.has(error.code));
+        if (!mayPass || !(await this.tables.survey(true))) throw error;
       }
     }
   }
 
   /** Has `consume` run each attempt in turn. It returns the result of the one that stood. */
   async *attempts<T, R>(snapshots: boolean, consume: (attempt: Attempt) => AsyncGenerator<T, R>): AsyncGenerator<T, R> {
-    const { bind, tuning, host, pool, threads, signal } = this.context;
+    const { tables } = this;
     for (;;) {
       const planned = await this.plan(snapshots);
-      const [memory, errors] = [new Memory(pool), snapshots ? new ProvisionalErrors() : undefined];
+      const { awaited, watched } = planned;
+      const { failures } = tables;
+      const memory = new Memory(this.context.pool);
       try {
-        const context = {
-          ...tuning,
-          environment: bind.environment,
-          memory,
-          errors,
-          random: seeded(tuning.seed),
-          now: () => host.clock.now(),
-        };
-        const execution = new Execution(planned.program, {
-          tables: this.#tables,
-          watched: planned.watched,
-          context,
-          host,
-          threads,
-          signal,
-        });
-        this.#execution = execution;
-        const result = yield* consume({ ...planned, execution, memory, errors, surprise: this.#surprises.at(-1) });
-        if (planned.awaited === undefined) return result;
-        if (!(await this.survey(true, planned.watched))) throw planned.awaited;
+        const result = yield* consume(this.#attempt(planned, memory, snapshots ? new ProvisionalErrors() : undefined));
+        if (awaited === undefined) return result;
       } catch (error) {
-        signal.throwIfAborted();
-        if (!(error instanceof FeedFailure)) throw error;
-        const { cause, feed } = error;
-        if (!(cause instanceof SchemaChange)) throw sourceError(feed.table.name, cause);
-        this.#surprises.push({ source: feed.table.name, change: cause });
-        // A sparse source could surprise once for each column. So now find all that is there to be found.
-        if (this.#surprises.length > 1) await this.survey(false, [feed.key]);
+        this.context.signal.throwIfAborted();
+        if (error instanceof SourceFailure) {
+          await this.#recover(error);
+          continue;
+        }
+        // The NULL that stands in for a missing column may be the cause, as in 1 / count(x).
+        if (awaited === undefined || !(error instanceof EddylineError && error.code.startsWith('22'))) throw error;
       } finally {
         memory.release();
       }
+      if (tables.failures === failures && !(await tables.survey(true, watched))) throw awaited;
     }
   }
 
-  progress(): SourceProgress[] {
-    return this.#references.map((reference) => {
-      const relation = this.#tables.get(reference.key)?.relation;
-      const feed = this.#execution?.feeds.find(({ key }) => key === reference.key);
-      const unread = this.#execution === undefined ? 'waiting' : 'stopped';
-      const { bytes = 0, totalBytes, requests = 0 } = relation?.transfer ?? {};
-      return {
-        name: nameOf(reference),
-        state: feed?.state ?? unread,
-        rows: feed?.records ?? 0,
-        prefix: true,
-        bytes,
-        ...(totalBytes !== undefined && { totalBytes }),
-        requests,
-      };
+  #attempt(planned: PlannedQuery, memory: Memory, errors: ProvisionalErrors | undefined): Attempt {
+    const { tuning, host, threads, signal } = this.context;
+    const { environment } = this.#bind;
+    this.#execution = new Execution(planned.program, {
+      tables: this.tables.byKey,
+      watched: planned.watched,
+      context: { ...tuning, environment, memory, errors, random: seeded(tuning.seed), now: () => host.clock.now() },
+      requests: this.#requests,
+      tolerated: ({ table, cause }) => this.tables.tolerates(table, cause),
+      host,
+      threads,
+      signal,
     });
+    return { ...planned, execution: this.#execution, memory, errors, surprise: this.#surprises.at(-1) };
+  }
+
+  /** Throws, unless the failure only calls for a new plan. */
+  async #recover({ table, cause }: SourceFailure): Promise<void> {
+    if (!(cause instanceof SchemaChange)) throw this.tables.errorOf(table, cause);
+    const source = (this.tables.byKey.get(table) as OpenTable).name;
+    const repeated = this.#surprises.some((surprise) => surprise.source === source);
+    this.#surprises.push({ source, change: cause });
+    // A sparse source could surprise once for each column. So now find all that is there to be found.
+    if (repeated) await this.tables.survey(false, [table]);
+  }
+
+  progress(): SourceProgress[] {
+    return progressOf(this.tables, this.#execution);
+  }
+
+  ending(): Ending {
+    const whole = this.tables.failures === 0 ? 'final' : 'incomplete';
+    return { status: this.#execution?.finished ? whole : 'partial', sources: this.progress() };
   }
 
   /** The current plan, with the rows that each operator has given. */
@@ -188,52 +161,15 @@ export class Query {
     const rows = new Map(execution.dataflow.nodes.map((node) => [node.plan, counted(node.rows, 'row')]));
     return [
       ...explain(execution.program, (plan) => rows.get(plan)),
-      ...this.progress().map((source) => {
-        const amounts = [
-          counted(source.rows, 'record'),
-          counted(source.bytes, 'byte'),
-          counted(source.requests, 'request'),
-        ];
-        return `Read ${source.name}: ${amounts.join(', ')}, ${source.state}`;
-      }),
+      ...this.progress().map(describeProgress),
       ...this.#surprises.map(({ source, change }) => `Planned again: in ${source}, ${change.message}`),
     ];
   }
 
-  /** Stops the sources' own work, such as downloads. */
-  disconnect(): void {
-    this.#lifetime.abort();
-  }
-
   close(): void {
-    this.disconnect();
-    for (const { relation } of this.#tables.values()) relation.close?.();
+    this.tables.close();
     this.context.pool.trim();
   }
-
-  #unlessAborted<T>(work: Promise<T>): Promise<T> {
-    const { signal } = this.context;
-    return new Promise((resolve, reject) => {
-      const unlisten = onAbort(signal, () => reject(signal.reason as Error));
-      work.then(resolve, reject).finally(unlisten);
-      signal.throwIfAborted();
-    });
-  }
-}
-
-function counted(amount: number, unit: string): string {
-  return `${amount.toLocaleString('en-US')} ${unit}${amount === 1 ? '' : 's'}`;
-}
-
-function nameOf({ kind, name }: TableReference): string {
-  return kind === 'file' ? displayName(name) : name;
-}
-
-/** Built-in sources throw located errors already. A custom one may throw anything. */
-function sourceError(source: string, error: unknown): EddylineError {
-  return error instanceof EddylineError
-    ? error
-    : new EddylineError(SqlState.ioError, `${source}: ${messageOf(error)}`, { source, cause: error });
 }
 
 function withUniqueNames(columns: readonly Field[]): ResultColumn[] {

@@ -23,6 +23,8 @@ export interface SourceProgress {
   readonly bytes: number;
   readonly totalBytes?: number;
   readonly requests: number;
+  /** How many of the requests repeated one that had failed or been refused. Absent if none did. */
+  readonly retries?: number;
   readonly error?: string;
 }
 
@@ -36,3 +38,6 @@ export interface Answer {
   readonly elapsedMs: number;
   readonly sources: readonly SourceProgress[];
 }
+
+/** How a query has ended, once it has. */
+export type Ending = Pick<Answer, 'status' | 'sources'>;

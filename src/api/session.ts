@@ -5,6 +5,7 @@ import { EddylineError, SqlState } from '../data/errors.ts';
 import { ThreadPool } from '../exec/threads/thread-pool.ts';
 import type { Host } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
+import { Broker } from '../io/broker.ts';
 import type { TableReference } from '../plan/bind/binder.ts';
 import { fileSource } from '../sources/file-source.ts';
 import type { Sizes } from '../sources/record-cursor.ts';
@@ -35,6 +36,8 @@ export interface RunOptions {
   readonly signal?: AbortSignal;
   /** In milliseconds, or as in `'30s'`. */
   readonly timeout?: number | string;
+  /** If a source fails, give the answer over what could be read, marked `incomplete`, in place of an error. */
+  readonly allowIncomplete?: boolean;
 }
 
 export interface AnswerOptions extends RunOptions {
@@ -46,6 +49,11 @@ export interface AnswerOptions extends RunOptions {
 
 const DEFAULT_EVERY_MS = 100;
 const DEFAULT_MEMORY_SHARE = 0.6;
+
+/** `onQuery` is told of the last statement's query, if it is one, before that starts. */
+export interface Observed {
+  readonly onQuery?: (query: Query) => void;
+}
 
 /** The statements of one call, while they run. */
 interface Call {
@@ -61,7 +69,8 @@ export class Session implements Connection {
   readonly pool: Pool;
   readonly #host: Host;
   readonly #threads: ThreadPool;
-  readonly #allow: readonly string[] | undefined;
+  readonly broker: Broker;
+  readonly allow: readonly string[] | undefined;
   readonly #sizes: Partial<Sizes> | undefined;
   readonly #closing = new AbortController();
 
@@ -75,7 +84,8 @@ export class Session implements Connection {
     for (const [name, value] of Object.entries(options.settings ?? {}))
       this.settings = withSetting(this.settings, name, String(value));
     this.#host = host;
-    this.#allow = options.allow;
+    this.broker = new Broker(host);
+    this.allow = options.allow;
     this.#sizes = sizes;
     this.pool = new Pool(memory, threads > 1);
     this.#threads = new ThreadPool(host, threads, memory / threads);
@@ -89,7 +99,7 @@ export class Session implements Connection {
   async result<T>(
     sql: string,
     params: readonly unknown[],
-    options: RunOptions,
+    options: RunOptions & Observed,
     convert: (batch: Batch, columns: readonly ResultColumn[]) => T,
   ): Promise<Collected<T>> {
     const call = this.#call(sql, params, options);
@@ -106,7 +116,7 @@ export class Session implements Connection {
   }
 
   /** Certain rows, read no faster than they are taken. There is at least one delivery, so the columns are always told. */
-  async *deliveries(sql: string, params: readonly unknown[], options: RunOptions): AsyncGenerator<Delivery> {
+  async *deliveries(sql: string, params: readonly unknown[], options: RunOptions & Observed): AsyncGenerator<Delivery> {
     const call = this.#call(sql, params, options);
     try {
       const last = await call.last();
@@ -118,12 +128,11 @@ export class Session implements Connection {
     }
   }
 
-  /** Snapshots, ending with the final one. `onQuery` is told of the query that they come from. */
+  /** Snapshots, ending with the final one. */
   async *answers(
     sql: string,
     params: readonly unknown[],
-    options: AnswerOptions & { heartbeat?: boolean },
-    onQuery?: (query: Query) => void,
+    options: AnswerOptions & Observed & { heartbeat?: boolean },
   ): AsyncGenerator<Answer> {
     const every = millisecondsOf(options.every ?? DEFAULT_EVERY_MS, 'every');
     const maxRows = wholeOption(options.maxRows, 'maxRows', 0) ?? Infinity;
@@ -132,7 +141,6 @@ export class Session implements Connection {
     try {
       const last = await call.last();
       if (last instanceof Query) {
-        onQuery?.(last);
         yield* newest(snapshots(last, { every, maxRows, heartbeat: options.heartbeat ?? false }), () => call.cancel());
       } else {
         const { columns, batch } = last;
@@ -159,7 +167,7 @@ export class Session implements Connection {
     await this.#threads.close();
   }
 
-  #call(sql: string, params: readonly unknown[], { signal, timeout }: RunOptions): Call {
+  #call(sql: string, params: readonly unknown[], { signal, timeout, allowIncomplete, onQuery }: RunOptions & Observed): Call {
     if (typeof sql !== 'string') throw invalidOption('the SQL', sql, 'a string');
     if (!Array.isArray(params)) throw invalidOption('the parameters', params, 'an array, given before any options');
     const timeoutMs = timeout === undefined ? undefined : millisecondsOf(timeout, 'timeout');
@@ -178,7 +186,7 @@ export class Session implements Connection {
       signal && onAbort(signal, () => cancel(signal.reason)),
       timeoutMs === undefined ? undefined : this.#host.clock.after(timeoutMs, timedOut),
       // A reader who has stopped pulling must not keep downloads going.
-      onAbort(controller.signal, () => queries.forEach((query) => query.disconnect())),
+      onAbort(controller.signal, () => queries.forEach((query) => query.tables.disconnect())),
     ];
     if (this.#closing.signal.aborted) closed();
     if (signal?.aborted) cancel(signal.reason);
@@ -195,6 +203,11 @@ export class Session implements Connection {
         controller.signal.throwIfAborted();
         result = await execute(statement, this, start);
       }
+      if (result instanceof Query) {
+        // Only an answer can be marked. A table filled from part of a source would pass for whole.
+        if (allowIncomplete) result.tables.tolerateFailures();
+        onQuery?.(result);
+      }
       return result;
     };
     const close = (): void => {
@@ -210,13 +223,13 @@ export class Session implements Connection {
     const sourceOf = (reference: TableReference): Source =>
       reference.kind === 'named'
         ? names.source(reference.name)
-        : fileSource(reference.name, { ...reference, allow: this.#allow, timeZone, sizes: this.#sizes });
+        : fileSource(reference.name, { ...reference, allow: this.allow, broker: this.broker, timeZone, sizes: this.#sizes });
     return {
       bind: {
-        environment: { timeZone, functions: names.functions },
         namespace: names.namespace(),
         params: params.map((param) => parameterOf(param, timeZone)),
         integerDivision: settings.integer_division,
+        pushdown: settings.pushdown,
         now: Math.round(this.#host.clock.now() * 1000),
       },
       tuning: {
@@ -226,6 +239,8 @@ export class Session implements Connection {
         maxRecursionDepth: settings.max_recursion_depth,
         maxRecursionRows: settings.max_recursion_rows,
       },
+      timeZone,
+      functions: names.functions,
       refinement,
       sourceOf,
       host: this.#host,

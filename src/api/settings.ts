@@ -40,6 +40,7 @@ const SETTINGS = {
   integer_division: flag(false),
   max_recursion_depth: whole(100_000, 1),
   max_recursion_rows: whole(20_000_000, 1),
+  pushdown: flag(true),
   refinement: choice('differential', 'reevaluate'),
   routing: choice('adaptive', 'lottery', 'fixed'),
   seed: whole(0, 0),

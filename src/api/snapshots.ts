@@ -22,7 +22,7 @@ const REST_PER_COST = 9;
 
 export async function* snapshots(query: Query, options: SnapshotOptions): AsyncGenerator<Answer, void> {
   const { clock } = query.context.host;
-  while (options.heartbeat && !(await within(options.every, query.open(), clock))) {
+  while (options.heartbeat && !(await within(options.every, query.tables.open(), clock))) {
     yield {
       status: 'partial',
       columns: [],
@@ -49,10 +49,10 @@ async function* refine(
     );
     return { status, columns, batches, rowCount: ids.length, elapsedMs: query.elapsedMs, sources: query.progress() };
   };
-  const position = (): string => execution.feeds.map(({ records, state }) => `${records}${state === 'done'}`).join();
+  const position = (): string => [execution.inbox.admitted, ...execution.feeds.map(({ records, state }) => `${records}${state === 'done'}`)].join();
   let shownAt = position();
   // Over slow sources the first rows are shown at once. Local ones may well be done before anyone could look.
-  let due = clock.now() + (query.isLocal ? options.every : 0);
+  let due = clock.now() + (query.tables.areLocal ? options.every : 0);
   let cancelTimer: (() => void) | undefined;
   try {
     for await (const event of execution.run()) {
@@ -80,7 +80,7 @@ async function* refine(
     cancelTimer?.();
   }
   if (errors?.standing !== undefined && awaited === undefined) throw errors.standing;
-  return answer('final');
+  return answer(query.ending().status);
 }
 
 function within(ms: number, work: Promise<void>, clock: Clock): Promise<boolean> {

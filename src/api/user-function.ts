@@ -4,6 +4,7 @@ import type { Type } from '../data/types.ts';
 import type { Value } from '../data/value.ts';
 import { requestName, Suspension, type Reply, type Requests } from '../exec/requests/requests.ts';
 import type { ScalarFunction } from '../expr/definition.ts';
+import { Semaphore } from '../io/waiting.ts';
 import { typeNamed } from '../plan/bind/casts.ts';
 import { fromJs, toJs } from './js-values.ts';
 import { invalidOption, wholeOption } from './quantities.ts';
@@ -27,28 +28,26 @@ export interface UserFunction {
   readonly args: readonly Type[];
   readonly returns: Type;
   readonly call: FunctionDefinition['call'];
-  readonly concurrency: number;
+  /** Shared by all of the connection's queries. */
+  readonly slots: Semaphore;
 }
-
-/** Runs work when its turn comes, unless the query has ended by then. */
-export type Queue = (definition: UserFunction, work: () => Promise<Value>) => Promise<Value>;
 
 const DEFAULT_CONCURRENCY = 16;
 
 export function userFunction(written: string, { args, returns, call, concurrency }: FunctionDefinition): UserFunction {
   if (typeof written !== 'string' || !/^[\p{L}_][\p{L}\p{N}_]*$/u.test(written)) throw invalidOption("a function's name", written, 'an identifier');
   if (!Array.isArray(args) || typeof call !== 'function') throw invalidOption(`function ${written}`, 'its definition', 'an object with args, returns and call');
-  return { name: written.toLowerCase(), args: args.map(typeOf), returns: typeOf(returns), call, concurrency: wholeOption(concurrency, 'concurrency', 1) ?? DEFAULT_CONCURRENCY };
+  return { name: written.toLowerCase(), args: args.map(typeOf), returns: typeOf(returns), call, slots: new Semaphore(wholeOption(concurrency, 'concurrency', 1) ?? DEFAULT_CONCURRENCY) };
 }
 
 /**
  * The functions as one query calls them. The engine cannot know whether they have effects, so they count as volatile.
  * Once any has returned a promise, rows are evaluated more than once, and so every result is remembered.
  */
-export function callable(definitions: Iterable<UserFunction>, requests: Requests, queue: Queue): Map<string, ScalarFunction> {
+export function callable(definitions: Iterable<UserFunction>, requests: Requests, signal: AbortSignal): Map<string, ScalarFunction> {
   const asynchronous = new Set<UserFunction>();
   const bind = (definition: UserFunction, timeZone: string): ((...values: Value[]) => Value) => {
-    const { name, args, returns, call } = definition;
+    const { name, args, returns, call, slots } = definition;
     const converters = args.map((type) => toJs({ type }, { timeZone }));
     const fail = (cause: unknown): never => {
       throw new EddylineError(SqlState.externalFunction, `function ${name} failed: ${messageOf(cause)}`, { cause });
@@ -65,7 +64,7 @@ export function callable(definitions: Iterable<UserFunction>, requests: Requests
     return (...values) => {
       const request = (): string => requestName(name, args, values);
       let reply: Reply<Value> | undefined = asynchronous.size > 0 ? requests.known(request()) : undefined;
-      if (reply === undefined && asynchronous.has(definition)) reply = requests.request(request(), () => queue(definition, async () => invoke(values)));
+      if (reply === undefined && asynchronous.has(definition)) reply = requests.request(request(), () => slots.hold(signal, async () => invoke(values)));
       if (reply === undefined) {
         const result = invoke(values);
         if (!(result instanceof Promise)) {
@@ -74,7 +73,7 @@ export function callable(definitions: Iterable<UserFunction>, requests: Requests
         }
         asynchronous.add(definition);
         result.catch(() => {});
-        reply = requests.request(request(), () => queue(definition, () => result));
+        reply = requests.request(request(), () => slots.hold(signal, () => result));
       }
       if (reply.outcome === undefined) throw new Suspension(reply);
       if ('error' in reply.outcome) throw reply.outcome.error;

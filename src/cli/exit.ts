@@ -1,6 +1,6 @@
 /** The ways in which the command ends. */
 
-export const ExitStatus = { final: 0, failed: 1, usage: 2, interrupted: 130 } as const;
+export const ExitStatus = { final: 0, failed: 1, usage: 2, incomplete: 3, interrupted: 130 } as const;
 
 export type ExitStatus = (typeof ExitStatus)[keyof typeof ExitStatus];
 

@@ -1,5 +1,6 @@
 /** Runs statements, prints their result in the chosen format, and reports how that ended. */
-import type { Session } from '../api/session.ts';
+import type { Query } from '../api/query.ts';
+import type { Observed, RunOptions, Session } from '../api/session.ts';
 import { EddylineError } from '../data/errors.ts';
 import { decodeUtf8 } from '../data/utf8.ts';
 import { parse } from '../sql/parse.ts';
@@ -16,8 +17,14 @@ export async function run(session: Session, sql: string, options: Options): Prom
   const interrupt = (): void => controller.abort();
   process.on('SIGINT', interrupt);
   try {
-    await print(session, sql, options, controller.signal);
-    return ExitStatus.final;
+    let query: Query | undefined;
+    const { timeout, allowIncomplete } = options;
+    await print(session, sql, options, { signal: controller.signal, timeout, allowIncomplete, onQuery: (started) => (query = started) });
+    const ending = query?.ending();
+    if (ending?.status !== 'incomplete') return ExitStatus.final;
+    const { neutralise } = await import('./terminal/text.ts');
+    for (const { error } of ending.sources) if (error !== undefined) await stderr(`incomplete: ${neutralise(error)}\n`);
+    return ExitStatus.incomplete;
   } catch (error) {
     return controller.signal.aborted ? ExitStatus.interrupted : await reportError(error, sql);
   } finally {
@@ -35,22 +42,22 @@ export async function reportError(error: unknown, sql: string): Promise<ExitStat
   return ExitStatus.failed;
 }
 
-async function print(session: Session, sql: string, options: Options, signal: AbortSignal): Promise<void> {
-  const { format, params, timeout } = options;
+async function print(session: Session, sql: string, { format, params }: Options, how: RunOptions & Observed & { signal: AbortSignal }): Promise<void> {
+  const { signal } = how;
   const { isTTY } = process.stdout;
   const write = until(signal, isTTY && format !== 'table' ? await neutralising(stdout) : stdout);
   // A statement may change the time zone, so it is read as each result arrives.
   const target = { write, timeZone: () => session.timeZone };
-  if (format === 'snapshots') return printSnapshots(session.answers(sql, params, { signal, timeout }), target);
-  if (format !== 'table') return ROW_PRINTERS[format](session.deliveries(sql, params, { signal, timeout }), target);
+  if (format === 'snapshots') return printSnapshots(session.answers(sql, params, how), target);
+  if (format !== 'table') return ROW_PRINTERS[format](session.deliveries(sql, params, how), target);
 
   const { printPlan, printTable } = await import('./terminal/print.ts');
   const explains = (await parse(sql)).at(-1)?.kind === 'explain';
   if (explains || !isTTY) {
-    return (explains ? printPlan : printTable)(session.deliveries(sql, params, { signal, timeout }), target);
+    return (explains ? printPlan : printTable)(session.deliveries(sql, params, how), target);
   }
   const { LIVE_OPTIONS, showLive } = await import('./terminal/live.ts');
-  return showLive(session.answers(sql, params, { signal, timeout, ...LIVE_OPTIONS }), target, signal);
+  return showLive(session.answers(sql, params, { ...how, ...LIVE_OPTIONS }), target, signal);
 }
 
 /** Data sent to a terminal must not be able to command it, in any format. Chunks end between characters. */

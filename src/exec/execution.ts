@@ -10,7 +10,7 @@ import { buildDataflow } from './build.ts';
 import type { Dataflow, Node } from './dataflow.ts';
 import { Feed, type Mark } from './feed.ts';
 import type { Context, Task } from './operator.ts';
-import { Exchange } from './requests/exchange.ts';
+import { Inbox } from './requests/inbox.ts';
 import type { Requests } from './requests/requests.ts';
 import { SourceFailure } from './source-failure.ts';
 import type { ThreadPool } from './threads/thread-pool.ts';
@@ -29,7 +29,7 @@ export interface ExecutionOptions {
   /** The keys of the tables in which a new column must be reported. */
   readonly watched: ReadonlySet<string>;
   /** With `errors`, snapshots can be taken. */
-  readonly context: Omit<Context, 'wait' | 'exchange'>;
+  readonly context: Omit<Context, 'wait' | 'inbox'>;
   readonly requests: Requests;
   /** Whether the query goes on without the rest of a source that has failed. */
   readonly tolerated: (failure: SourceFailure) => boolean;
@@ -41,7 +41,7 @@ export interface ExecutionOptions {
 export class Execution {
   readonly program: Program;
   readonly dataflow: Dataflow;
-  readonly exchange: Exchange;
+  readonly inbox: Inbox;
   /** Local ones are read in this order. */
   readonly feeds: readonly Feed[];
   readonly #options: ExecutionOptions;
@@ -52,10 +52,10 @@ export class Execution {
 
   constructor(program: Program, options: ExecutionOptions) {
     const { tables, watched, requests } = options;
-    const exchange = new Exchange(program, requests, tables, watched);
-    const context: Context = { ...options.context, exchange, wait: (reply, resume) => exchange.wait(reply, resume) };
+    const inbox = new Inbox(program, requests, tables, watched);
+    const context: Context = { ...options.context, inbox, wait: (reply, resume) => inbox.wait(reply, resume) };
     requests.onArrival = () => this.#wake();
-    this.exchange = exchange;
+    this.inbox = inbox;
     this.#options = options;
     this.program = program;
     this.dataflow = buildDataflow(program, context);
@@ -119,7 +119,7 @@ export class Execution {
             else failure ??= error;
           }
         }
-        if (!this.#replaying) failure ??= this.exchange.admit(tolerated);
+        if (!this.#replaying) failure ??= this.inbox.admit(tolerated);
       }
     } finally {
       unlisten();

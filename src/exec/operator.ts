@@ -4,7 +4,7 @@ import type { Environment } from '../expr/registry.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Memory } from '../storage/pool.ts';
 import type { ProvisionalErrors } from './provisional-errors.ts';
-import type { Exchange } from './requests/exchange.ts';
+import type { Inbox } from './requests/inbox.ts';
 import type { Reply } from './requests/requests.ts';
 
 /**
@@ -67,7 +67,7 @@ export interface Context extends Tuning {
   /** Present only for an operator whose input may be retracted. */
   readonly errors?: ProvisionalErrors;
   /** Absent in a fragment, which makes no requests. */
-  readonly exchange?: Exchange;
+  readonly inbox?: Inbox;
   /** Has `resume` called at a quiet point, once the reply has been admitted. The operator does not end before that. */
   readonly wait: (reply: Reply, resume: () => Output) => void;
   /** The dataflow ends without the rows that are waiting, as one that is run afresh for each snapshot must. */

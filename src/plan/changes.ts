@@ -1,6 +1,7 @@
 /** How each node's output changes from one snapshot to the next. Operators choose their state by it. */
-import type { Plan, Program } from './plan.ts';
-import { callsUser, inputsOf, memoize } from './tree.ts';
+import { workingTablesOf } from './context.ts';
+import type { Plan, Program, Recursive } from './plan.ts';
+import { callsUser, inputsOf, memoize, nodesOf, programNodes } from './tree.ts';
 
 /**
  * none      it waits for nothing, and so is complete before the first snapshot
@@ -20,8 +21,10 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
     if (plan.kind === 'scan') return tables;
     if (plan.kind === 'shared') return changesOf(shared.get(plan.id) as Plan);
     const inputs = inputsOf(plan).map(changesOf);
-    if (inputs[0] === 'none' && (waits(plan) || (plan.kind === 'recursive' && waitsInStep(plan)) || (plan.kind === 'reevaluate' && programNodes(plan.body).some(waits)))) inputs[0] = 'append';
-    if (inputs.every((changes) => changes === 'none')) return 'none';
+    if (inputs.every((changes) => changes === 'none')) {
+      if (!waits(plan)) return 'none';
+      inputs[0] = 'append';
+    }
     const appended = inputs.every((changes) => changes === 'none' || changes === 'append') ? 'append' : 'any';
     switch (plan.kind) {
       case 'filter':
@@ -40,6 +43,8 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
         return appended;
       case 'join':
         return plan.type === 'semi' ? appended : 'any';
+      case 'recursive':
+        return isMonotone(plan) ? appended : 'any';
       case 'aggregate':
         return plan.keys.length > 0 && plan.calls.length === 0 ? appended : 'any';
       default:
@@ -47,6 +52,27 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
     }
   });
   return changesOf;
+}
+
+/** Whether a node's own work may have to wait for replies. */
+export function waits(plan: Plan): boolean {
+  const inner = plan.kind === 'recursive' ? nodesOf(plan.step) : plan.kind === 'reevaluate' ? programNodes(plan.body) : [];
+  return plan.kind === 'lookup' || callsUser(plan) || inner.some(waits);
+}
+
+/** Whether the step's result for many working rows is just its results for each. */
+export function isLinear(plan: Plan, id: number): boolean {
+  if (plan.kind === 'input') return true;
+  const reading = inputsOf(plan).filter((input) => workingTablesOf(input).includes(id));
+  if (reading.length !== 1 || !isLinear(reading[0], id)) return false;
+  if (plan.kind === 'lookup') return plan.type !== 'table';
+  if (plan.kind === 'join') return plan.type !== 'full' && reading[0] === plan.left;
+  return plan.kind === 'filter' || plan.kind === 'project' || plan.kind === 'expand' || plan.kind === 'eddy';
+}
+
+/** Whether rows added to a recursion's inputs only add to its result, which can then grow as they come. */
+export function isMonotone({ step, ids }: Recursive): boolean {
+  return isLinear(step, ids[0]) && nodesOf(step).every((plan) => plan.kind !== 'join' || plan.type === 'semi');
 }
 
 /** Whether the order of the rows may matter: they were sorted, or come straight from an input, which keeps its order. */

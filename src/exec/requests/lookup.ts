@@ -18,7 +18,7 @@ import type { Context, Operator, Task } from '../operator.ts';
 import { Filter } from '../operators/filter.ts';
 import { OuterJoin } from '../operators/outer-join.ts';
 import { Project } from '../operators/project.ts';
-import type { Exchange } from './exchange.ts';
+import type { Inbox } from './inbox.ts';
 import type { Reply } from './requests.ts';
 
 /** While a key is pending, its state is the ids of the rows that wait for it. */
@@ -27,7 +27,7 @@ type KeyState = 'covered' | 'failed' | number[];
 export class Lookup implements Operator {
   readonly #plan: plans.Lookup;
   readonly #context: Context;
-  readonly #exchange: Exchange;
+  readonly #inbox: Inbox;
   readonly #keyColumns: readonly number[];
   readonly #keys: KeyTable;
   readonly #states: KeyState[] = [];
@@ -43,7 +43,7 @@ export class Lookup implements Operator {
     const { input, table, type, keys, tests, mark } = plan;
     this.#plan = plan;
     this.#context = context;
-    this.#exchange = context.exchange as Exchange;
+    this.#inbox = context.inbox as Inbox;
     this.#keyColumns = positionsAt(input, plan.key);
     this.#keys = new KeyTable(typesOf(plan.key), context.memory);
     this.#prepare = preparation(table, { ...context, errors: undefined });
@@ -61,7 +61,7 @@ export class Lookup implements Operator {
     const found = fresh.toRows(types).map((key, i) => {
       const id = known + i;
       if (key.includes(null)) return void (this.#states[id] = 'covered');
-      const reply = this.#exchange.lookUp(this.#plan, key, types);
+      const reply = this.#inbox.lookUp(this.#plan, key, types);
       if (reply.outcome !== undefined) return this.#install(id, reply);
       this.#states[id] = [];
       this.#pending++;
@@ -81,7 +81,7 @@ export class Lookup implements Operator {
 
   /** Takes in a reply's rows, and gives them back if they are what this operator is for. */
   #install(id: number, reply: Reply<Found>): Batch | undefined {
-    const rows = this.#exchange.rowsOf(this.#plan, reply);
+    const rows = this.#inbox.rowsOf(this.#plan, reply);
     this.#states[id] = rows === undefined ? 'failed' : 'covered';
     if (rows === undefined || rows.length === 0 || this.#join === undefined) return rows;
     const prepared = this.#prepare(rows);

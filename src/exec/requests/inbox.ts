@@ -16,7 +16,7 @@ interface Wanted {
   records: number;
 }
 
-export class Exchange {
+export class Inbox {
   readonly #requests: Requests;
   readonly #watched: ReadonlySet<string>;
   readonly #tables = new Map<string, Wanted>();

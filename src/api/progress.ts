@@ -1,0 +1,35 @@
+/** How far a query has got with each source. */
+import type { Execution } from '../exec/execution.ts';
+import { nameOf, type OpenTables } from './open-tables.ts';
+import type { SourceProgress } from './results.ts';
+
+export function progressOf(tables: OpenTables, execution: Execution | undefined): SourceProgress[] {
+  return tables.references.map((reference) => {
+    const { relation, failure } = tables.byKey.get(reference.key) ?? {};
+    const { bytes = 0, totalBytes, requests = 0, retries = 0, throttled = false } = relation?.transfer ?? {};
+    const feed = execution?.feeds.find(({ key }) => key === reference.key);
+    const lookedUp = execution?.inbox.recordsOf(reference.key);
+    let state = feed?.state ?? (execution === undefined ? 'waiting' : 'stopped');
+    if (lookedUp !== undefined && state !== 'reading') state = execution?.finished ? 'done' : requests > 0 ? 'reading' : 'waiting';
+    return {
+      name: nameOf(reference),
+      state: failure !== undefined ? 'failed' : throttled && state !== 'done' && state !== 'stopped' ? 'throttled' : state,
+      rows: (feed?.records ?? 0) + (lookedUp ?? 0),
+      prefix: lookedUp === undefined && !feed?.request.filters?.length,
+      bytes,
+      ...(totalBytes !== undefined && { totalBytes }),
+      requests,
+      ...(retries > 0 && { retries }),
+      ...(failure !== undefined && { error: failure.message }),
+    };
+  });
+}
+
+export function describeProgress({ name, rows, bytes, requests, retries = 0, state }: SourceProgress): string {
+  const repeated = retries > 0 ? ` (${retries} repeated)` : '';
+  return `Read ${name}: ${counted(rows, 'record')}, ${counted(bytes, 'byte')}, ${counted(requests, 'request')}${repeated}, ${state}`;
+}
+
+export function counted(amount: number, unit: string): string {
+  return `${amount.toLocaleString('en-US')} ${unit}${amount === 1 ? '' : 's'}`;
+}
