@@ -56,7 +56,9 @@ export class Database {
     let query: Query | undefined;
     const style = this.#style(options);
     const observed = { ...options, onQuery: (started: Query) => (query = started) };
-    const { columns, parts } = await this.#session.result(sql, params, observed, (batch, fields) => toRows(batch, fields, style()));
+    const { columns, parts } = await this.#session.result(sql, params, observed, (batch, fields) =>
+      toRows(batch, fields, style()),
+    );
     return { columns: described(columns), rows: joined(parts) as R[], ...(options.allowIncomplete && endingOf(query)) };
   }
 
@@ -69,7 +71,8 @@ export class Database {
     async function* rows(): AsyncGenerator<R, void> {
       for await (const { columns, batch } of deliveries) {
         for (const row of toRows(batch, columns, style())) {
-          if (signal?.aborted) throw new EddylineError(SqlState.canceled, 'the query was canceled', { cause: signal.reason });
+          if (signal?.aborted)
+            throw new EddylineError(SqlState.canceled, 'the query was canceled', { cause: signal.reason });
           yield row as R;
         }
       }
@@ -81,10 +84,11 @@ export class Database {
   refine<R = Row>(sql: string, params: readonly unknown[] = [], options: RefineOptions = {}): Refinement<R> {
     let query: Query | undefined;
     const style = this.#style(options);
-    const answers = this.#session.answers(
-      sql,
-      params,
-      { ...options, heartbeat: false, onQuery: (started) => (query = started) });
+    const answers = this.#session.answers(sql, params, {
+      ...options,
+      heartbeat: false,
+      onQuery: (started) => (query = started),
+    });
     async function* snapshots(): AsyncGenerator<Snapshot<R>, void> {
       for await (const { status, columns, batches, rowCount, elapsedMs, sources } of answers) {
         const rows = joined(batches.map((batch) => toRows(batch, columns, style()))) as R[];

@@ -10,10 +10,12 @@ export function progressOf(tables: OpenTables, execution: Execution | undefined)
     const feed = execution?.feeds.find(({ key }) => key === reference.key);
     const lookedUp = execution?.inbox.recordsOf(reference.key);
     let state = feed?.state ?? (execution === undefined ? 'waiting' : 'stopped');
-    if (lookedUp !== undefined && state !== 'reading') state = execution?.finished ? 'done' : requests > 0 ? 'reading' : 'waiting';
+    if (lookedUp !== undefined && state !== 'reading')
+      state = execution?.finished ? 'done' : requests > 0 ? 'reading' : 'waiting';
     return {
       name: nameOf(reference),
-      state: failure !== undefined ? 'failed' : throttled && state !== 'done' && state !== 'stopped' ? 'throttled' : state,
+      state:
+        failure !== undefined ? 'failed' : throttled && state !== 'done' && state !== 'stopped' ? 'throttled' : state,
       rows: (feed?.records ?? 0) + (lookedUp ?? 0),
       prefix: lookedUp === undefined && !feed?.request.filters?.length,
       bytes,
@@ -26,10 +28,11 @@ export function progressOf(tables: OpenTables, execution: Execution | undefined)
 }
 
 export function describeProgress({ name, rows, bytes, requests, retries = 0, state }: SourceProgress): string {
-  const repeated = retries > 0 ? ` (${retries} repeated)` : '';
+  const repeated = retries > 0 ? ` (${retries} retried)` : '';
   return `Read ${name}: ${counted(rows, 'record')}, ${counted(bytes, 'byte')}, ${counted(requests, 'request')}${repeated}, ${state}`;
 }
 
-export function counted(amount: number, unit: string): string {
-  return `${amount.toLocaleString('en-US')} ${unit}${amount === 1 ? '' : 's'}`;
+/** `1,234 rows`. */
+export function counted(count: number, noun: string): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 }

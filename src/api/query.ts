@@ -59,7 +59,7 @@ export class Query {
   readonly context: QueryContext;
   readonly tables: OpenTables;
   readonly #query: ast.Query;
-  readonly #bind: BindOptions;
+  readonly bind: BindOptions;
   readonly #requests = new Requests();
   readonly #started: number;
   readonly #surprises: Surprise[] = [];
@@ -70,8 +70,8 @@ export class Query {
     const functions = callable(context.functions.values(), this.#requests, lifetime.signal);
     this.context = context;
     this.#query = query;
-    this.#bind = { ...context.bind, environment: { timeZone: context.timeZone, functions } };
-    this.tables = new OpenTables(tablesOf(query, this.#bind), lifetime, context);
+    this.bind = { ...context.bind, environment: { timeZone: context.timeZone, functions } };
+    this.tables = new OpenTables(tablesOf(query, this.bind), lifetime, context);
     this.#started = context.host.clock.now();
   }
 
@@ -83,11 +83,17 @@ export class Query {
     await this.tables.open();
     for (;;) {
       try {
-        const planned = planQuery(this.#query, this.#bind, this.tables.byKey, snapshots ? this.context.refinement : undefined);
+        const planned = planQuery(
+          this.#query,
+          this.bind,
+          this.tables.byKey,
+          snapshots ? this.context.refinement : undefined,
+        );
         return { ...planned, columns: withUniqueNames(planned.columns) };
       } catch (error) {
         // A value further on may give a column the type that the query needs, or show one that it names.
-        const mayPass = error instanceof AwaitedColumn || (error instanceof EddylineError && TYPE_ERRORS.has(error.code));
+        const mayPass =
+          error instanceof AwaitedColumn || (error instanceof EddylineError && TYPE_ERRORS.has(error.code));
         if (!mayPass || !(await this.tables.survey(true))) throw error;
       }
     }
@@ -121,7 +127,7 @@ export class Query {
 
   #attempt(planned: PlannedQuery, memory: Memory, errors: ProvisionalErrors | undefined): Attempt {
     const { tuning, host, threads, signal } = this.context;
-    const { environment } = this.#bind;
+    const { environment } = this.bind;
     this.#execution = new Execution(planned.program, {
       tables: this.tables.byKey,
       watched: planned.watched,

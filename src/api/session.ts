@@ -1,7 +1,8 @@
 /** A connection: its settings, names, memory and threads, and the running of statements against them. */
 import type { Source } from '../catalog/source.ts';
 import type { Batch } from '../data/batch.ts';
-import { EddylineError, SqlState } from '../data/errors.ts';
+import { EddylineError, SqlState, unsupported } from '../data/errors.ts';
+import { Suspension } from '../exec/requests/requests.ts';
 import { ThreadPool } from '../exec/threads/thread-pool.ts';
 import type { Host } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
@@ -167,7 +168,11 @@ export class Session implements Connection {
     await this.#threads.close();
   }
 
-  #call(sql: string, params: readonly unknown[], { signal, timeout, allowIncomplete, onQuery }: RunOptions & Observed): Call {
+  #call(
+    sql: string,
+    params: readonly unknown[],
+    { signal, timeout, allowIncomplete, onQuery }: RunOptions & Observed,
+  ): Call {
     if (typeof sql !== 'string') throw invalidOption('the SQL', sql, 'a string');
     if (!Array.isArray(params)) throw invalidOption('the parameters', params, 'an array, given before any options');
     const timeoutMs = timeout === undefined ? undefined : millisecondsOf(timeout, 'timeout');
@@ -223,7 +228,13 @@ export class Session implements Connection {
     const sourceOf = (reference: TableReference): Source =>
       reference.kind === 'named'
         ? names.source(reference.name)
-        : fileSource(reference.name, { ...reference, allow: this.allow, broker: this.broker, timeZone, sizes: this.#sizes });
+        : fileSource(reference.name, {
+            ...reference,
+            allow: this.allow,
+            broker: this.broker,
+            timeZone,
+            sizes: this.#sizes,
+          });
     return {
       bind: {
         namespace: names.namespace(),
@@ -253,6 +264,12 @@ export class Session implements Connection {
 
 /** JavaScript's own limits are the user's to know of, and not the engine's faults. */
 function reported(error: unknown): EddylineError {
+  if (error instanceof Suspension)
+    return unsupported(
+      "an async function in an outer join's condition or a table function's arguments",
+      undefined,
+      'Call it in a subquery.',
+    );
   if (!(error instanceof RangeError)) return EddylineError.from(error);
   if (/call stack/i.test(error.message))
     return new EddylineError(SqlState.tooComplex, 'the query is nested too deeply', { cause: error });

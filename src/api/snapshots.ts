@@ -17,6 +17,9 @@ export interface SnapshotOptions {
   readonly heartbeat: boolean;
 }
 
+/** While no rows come, how often to look for news such as a source being throttled. */
+const IDLE_MS = 250;
+
 /** Snapshots take at most one part in ten of the time. */
 const REST_PER_COST = 9;
 
@@ -49,7 +52,12 @@ async function* refine(
     );
     return { status, columns, batches, rowCount: ids.length, elapsedMs: query.elapsedMs, sources: query.progress() };
   };
-  const position = (): string => [execution.inbox.admitted, ...execution.feeds.map(({ records, state }) => `${records}${state === 'done'}`)].join();
+  const position = (): string => {
+    const sources = query
+      .progress()
+      .map(({ rows, state, retries }) => [rows, state.replace('waiting', 'reading'), retries]);
+    return [execution.inbox.admitted, ...sources].join();
+  };
   let shownAt = position();
   // Over slow sources the first rows are shown at once. Local ones may well be done before anyone could look.
   let due = clock.now() + (query.tables.areLocal ? options.every : 0);
@@ -69,12 +77,9 @@ async function* refine(
         await clock.breathe();
         due = clock.now() + Math.max(options.every, REST_PER_COST * (clock.now() - start));
       }
-      if (cancelTimer === undefined && (options.heartbeat || position() !== shownAt)) {
-        cancelTimer = clock.after(due - clock.now(), () => {
-          cancelTimer = undefined;
-          execution.wake();
-        });
-      }
+      const ms = options.heartbeat || position() !== shownAt ? due - clock.now() : Math.max(options.every, IDLE_MS);
+      cancelTimer?.();
+      cancelTimer = clock.after(ms, () => execution.wake());
     }
   } finally {
     cancelTimer?.();

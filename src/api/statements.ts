@@ -86,7 +86,7 @@ async function settledPlan(query: Query): ReturnType<Query['plan']> {
 async function check(started: Query, query: ast.Query, namedColumns: number, names: Names): Promise<void> {
   const isOwn = ({ kind, name }: TableReference): boolean =>
     kind === 'named' && names.source(name) instanceof MemoryTable;
-  if (!tablesOf(query, started.context.bind).every(isOwn)) return;
+  if (!tablesOf(query, started.bind).every(isOwn)) return;
   if (namedColumns > (await started.plan(false)).columns.length)
     throw new EddylineError(SqlState.syntaxError, 'CREATE VIEW specifies more column names than columns');
 }

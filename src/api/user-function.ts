@@ -35,16 +35,28 @@ export interface UserFunction {
 const DEFAULT_CONCURRENCY = 16;
 
 export function userFunction(written: string, { args, returns, call, concurrency }: FunctionDefinition): UserFunction {
-  if (typeof written !== 'string' || !/^[\p{L}_][\p{L}\p{N}_]*$/u.test(written)) throw invalidOption("a function's name", written, 'an identifier');
-  if (!Array.isArray(args) || typeof call !== 'function') throw invalidOption(`function ${written}`, 'its definition', 'an object with args, returns and call');
-  return { name: written.toLowerCase(), args: args.map(typeOf), returns: typeOf(returns), call, slots: new Semaphore(wholeOption(concurrency, 'concurrency', 1) ?? DEFAULT_CONCURRENCY) };
+  if (typeof written !== 'string' || !/^[\p{L}_][\p{L}\p{N}_]*$/u.test(written))
+    throw invalidOption("a function's name", written, 'an identifier');
+  if (!Array.isArray(args) || typeof call !== 'function')
+    throw invalidOption(`function ${written}`, 'its definition', 'an object with args, returns and call');
+  return {
+    name: written.toLowerCase(),
+    args: args.map(typeOf),
+    returns: typeOf(returns),
+    call,
+    slots: new Semaphore(wholeOption(concurrency, 'concurrency', 1) ?? DEFAULT_CONCURRENCY),
+  };
 }
 
 /**
  * The functions as one query calls them. The engine cannot know whether they have effects, so they count as volatile.
  * Once any has returned a promise, rows are evaluated more than once, and so every result is remembered.
  */
-export function callable(definitions: Iterable<UserFunction>, requests: Requests, signal: AbortSignal): Map<string, ScalarFunction> {
+export function callable(
+  definitions: Iterable<UserFunction>,
+  requests: Requests,
+  signal: AbortSignal,
+): Map<string, ScalarFunction> {
   const asynchronous = new Set<UserFunction>();
   const bind = (definition: UserFunction, timeZone: string): ((...values: Value[]) => Value) => {
     const { name, args, returns, call, slots } = definition;
@@ -64,7 +76,8 @@ export function callable(definitions: Iterable<UserFunction>, requests: Requests
     return (...values) => {
       const request = (): string => requestName(name, args, values);
       let reply: Reply<Value> | undefined = asynchronous.size > 0 ? requests.known(request()) : undefined;
-      if (reply === undefined && asynchronous.has(definition)) reply = requests.request(request(), () => slots.hold(signal, async () => invoke(values)));
+      if (reply === undefined && asynchronous.has(definition))
+        reply = requests.request(request(), () => slots.hold(signal, async () => invoke(values)));
       if (reply === undefined) {
         const result = invoke(values);
         if (!(result instanceof Promise)) {

@@ -19,7 +19,12 @@ export async function run(session: Session, sql: string, options: Options): Prom
   try {
     let query: Query | undefined;
     const { timeout, allowIncomplete } = options;
-    await print(session, sql, options, { signal: controller.signal, timeout, allowIncomplete, onQuery: (started) => (query = started) });
+    await print(session, sql, options, {
+      signal: controller.signal,
+      timeout,
+      allowIncomplete,
+      onQuery: (started) => (query = started),
+    });
     const ending = query?.ending();
     if (ending?.status !== 'incomplete') return ExitStatus.final;
     const { neutralise } = await import('./terminal/text.ts');
@@ -42,7 +47,12 @@ export async function reportError(error: unknown, sql: string): Promise<ExitStat
   return ExitStatus.failed;
 }
 
-async function print(session: Session, sql: string, { format, params }: Options, how: RunOptions & Observed & { signal: AbortSignal }): Promise<void> {
+async function print(
+  session: Session,
+  sql: string,
+  { format, params }: Options,
+  how: RunOptions & Observed & { signal: AbortSignal },
+): Promise<void> {
   const { signal } = how;
   const { isTTY } = process.stdout;
   const write = until(signal, isTTY && format !== 'table' ? await neutralising(stdout) : stdout);

@@ -70,7 +70,9 @@ export class Execution {
     this.feeds = [...groups.values()].map((leaves) => {
       const { table } = leaves[0].plan as Scan;
       return new Feed(tables.get(table) as OpenTable, leaves, watched.has(table), {
-        ...options, context, dataflow: this.dataflow,
+        ...options,
+        context,
+        dataflow: this.dataflow,
       });
     });
   }

@@ -42,7 +42,10 @@ export class Feed {
     this.key = (leaves[0].plan as Scan).table;
     this.table = table;
     this.leaves = leaves;
-    this.request = requestFor(leaves.map(({ plan }) => plan as Scan), watchNewColumns);
+    this.request = requestFor(
+      leaves.map(({ plan }) => plan as Scan),
+      watchNewColumns,
+    );
     this.#options = options;
   }
 
@@ -155,8 +158,14 @@ export class Feed {
 
 /** One read that serves them all: a filter is pushed only if each of them has it. */
 function requestFor(scans: readonly Scan[], watchNewColumns: boolean): ScanRequest {
-  const spelt = ({ column, operator, type, values }: SourceFilter): string => requestName(`${operator} ${column}`, values.map(() => type), values);
-  const isCommon = (filter: SourceFilter): boolean => scans.every(({ filters = [] }) => filters.some((each) => spelt(each) === spelt(filter)));
+  const spelt = ({ column, operator, type, values }: SourceFilter): string =>
+    requestName(
+      `${operator} ${column}`,
+      values.map(() => type),
+      values,
+    );
+  const isCommon = (filter: SourceFilter): boolean =>
+    scans.every(({ filters = [] }) => filters.some((each) => spelt(each) === spelt(filter)));
   const limit = Math.max(...scans.map((scan) => scan.limit ?? Infinity));
   return {
     columns: [...new Set(scans.flatMap(({ columns }) => columns.map(({ name }) => name)))],

@@ -21,7 +21,7 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
     if (plan.kind === 'scan') return tables;
     if (plan.kind === 'shared') return changesOf(shared.get(plan.id) as Plan);
     const inputs = inputsOf(plan).map(changesOf);
-    if (inputs.every((changes) => changes === 'none')) {
+    if (!inputs.some((changes) => changes !== 'none')) {
       if (!waits(plan)) return 'none';
       inputs[0] = 'append';
     }
@@ -56,7 +56,8 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
 
 /** Whether a node's own work may have to wait for replies. */
 export function waits(plan: Plan): boolean {
-  const inner = plan.kind === 'recursive' ? nodesOf(plan.step) : plan.kind === 'reevaluate' ? programNodes(plan.body) : [];
+  const inner =
+    plan.kind === 'recursive' ? nodesOf(plan.step) : plan.kind === 'reevaluate' ? programNodes(plan.body) : [];
   return plan.kind === 'lookup' || callsUser(plan) || inner.some(waits);
 }
 

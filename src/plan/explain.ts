@@ -103,7 +103,12 @@ function describer(program: Program): (plan: Plan) => string {
       case 'join':
         return `${plan.type[0].toUpperCase()}${plan.type.slice(1)} join${on(plan)}`;
       case 'lookup': {
-        const how = plan.type === 'table' ? '' : plan.type === 'input' ? ', holding each row until its reply' : `, ${plan.type} join${on(plan)}`;
+        const how =
+          plan.type === 'table'
+            ? ''
+            : plan.type === 'input'
+              ? ', holding each row until its reply'
+              : `, ${plan.type} join${on(plan)}`;
         return `Look up ${plan.scan.name} by ${list(plan.key)}${how}`;
       }
       case 'eddy':

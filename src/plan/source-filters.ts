@@ -16,7 +16,8 @@ export function plainColumn(expr: Expr): Column | undefined {
   if (expr.kind === 'column') return expr;
   if (expr.kind !== 'call' || expr.name !== CAST) return undefined;
   const [{ type }] = expr.args;
-  const keeps = type === 'unknown' || (type === 'bigint' && (expr.type === 'numeric' || expr.type === 'double precision'));
+  const keeps =
+    type === 'unknown' || (type === 'bigint' && (expr.type === 'numeric' || expr.type === 'double precision'));
   return keeps ? plainColumn(expr.args[0]) : undefined;
 }
 
@@ -25,11 +26,14 @@ export function asSourceFilter(test: Expr): SourceFilter | undefined {
   if (test.kind === 'or') {
     const parts = test.args.filter((arg) => arg.kind !== 'constant').map(asSourceFilter);
     const [first] = parts;
-    const alike = (part: SourceFilter | undefined): part is SourceFilter => part?.operator === '=' && part.column === first?.column;
+    const alike = (part: SourceFilter | undefined): part is SourceFilter =>
+      part?.operator === '=' && part.column === first?.column;
     if (first === undefined || !parts.every(alike)) return undefined;
     // Whole numbers are decimals too.
     const types = new Set(parts.map(({ type }) => (type === 'bigint' ? 'numeric' : type)));
-    return types.size > 1 ? undefined : { ...(parts.find(({ type }) => type === 'numeric') ?? first), values: parts.flatMap(({ values }) => values) };
+    return types.size > 1
+      ? undefined
+      : { ...(parts.find(({ type }) => type === 'numeric') ?? first), values: parts.flatMap(({ values }) => values) };
   }
   if (test.kind === 'in') {
     const column = plainColumn(test.args[0]);
@@ -53,5 +57,10 @@ function asAnyOf([side, ...rest]: readonly Expr[]): SourceFilter | undefined {
   if (column === undefined || !rest.every((arg) => arg.kind === 'constant')) return undefined;
   const [array, operator, all] = rest.map((arg) => arg.value);
   if (operator !== '=' || all !== false) return undefined;
-  return { column: column.name, operator, type: side.type, values: Array.isArray(array) ? array.filter((value) => value !== null) : [] };
+  return {
+    column: column.name,
+    operator,
+    type: side.type,
+    values: Array.isArray(array) ? array.filter((value) => value !== null) : [],
+  };
 }

@@ -1,7 +1,8 @@
 /** An answer as the terminal shows it: the table, the sources, and a line that says what the answer is. */
+import { counted } from '../../api/progress.ts';
 import type { Answer } from '../../api/results.ts';
 import type { Palette } from './palette.ts';
-import { counted, formatDuration, progressLines } from './progress.ts';
+import { formatDuration, progressLines } from './progress.ts';
 import { boxesOf, textRows, type TextRow } from './table.ts';
 import { cut, wrap } from './text.ts';
 

@@ -1,5 +1,6 @@
 /** How far each source has been read. */
 import stringWidth from 'string-width';
+import { counted } from '../../api/progress.ts';
 import type { SourceProgress } from '../../api/results.ts';
 import type { Palette } from './palette.ts';
 import { cut, cutStart, neutralise, pad } from './text.ts';
@@ -18,11 +19,6 @@ const STATE_COLOURS: Readonly<Record<SourceProgress['state'], keyof Palette>> = 
   failed: 'red',
 };
 const STATE_WIDTH = 'throttled'.length;
-
-/** `1,234 rows`. */
-export function counted(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 export function formatDuration(ms: number): string {
   if (ms < 999.5) return `${Math.round(ms)} ms`;
@@ -66,8 +62,9 @@ function aligned(texts: readonly string[]): string[] {
   return texts.map((text) => text.padStart(width));
 }
 
-function sizeOf({ bytes, totalBytes = bytes }: SourceProgress): string {
-  return bytes >= totalBytes ? formatBytes(bytes) : `${formatBytes(bytes)} of ${formatBytes(totalBytes)}`;
+function sizeOf({ bytes, totalBytes = bytes, requests, retries }: SourceProgress): string {
+  const size = bytes >= totalBytes ? formatBytes(bytes) : `${formatBytes(bytes)} of ${formatBytes(totalBytes)}`;
+  return requests < 2 ? size : `${size} in ${counted(requests, 'request')}${retries ? ` (${retries} retried)` : ''}`;
 }
 
 function barOf({ state, bytes, totalBytes }: SourceProgress, palette: Palette): string {

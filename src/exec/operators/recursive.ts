@@ -95,7 +95,10 @@ export class Recursive implements Operator {
       const memory = this.#context.memory.child();
       const dataflow = this.#nested({ root: this.#plan.step, shared: new Map() }, { memory });
       yield* evaluate(dataflow, new Map([...this.#invariants, [this.#plan.ids[0], working]]));
-      if (dataflow.root.state !== 'ended') throw unsupported('a look-up or async function in a recursive step that groups, sorts or has a correlated subquery');
+      if (dataflow.root.state !== 'ended')
+        throw unsupported(
+          'a look-up or async function in a recursive step that groups, sorts or has a correlated subquery',
+        );
       return memory.release();
     }
     for (const { leaf, batch } of this.#inbox.splice(0)) standing.admit(leaf, batch);

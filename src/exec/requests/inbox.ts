@@ -23,7 +23,12 @@ export class Inbox {
   readonly #decoded = new Map<Reply, Batch>();
   readonly #waiters = new Map<Reply, (() => void)[]>();
 
-  constructor(program: Program, requests: Requests, tables: ReadonlyMap<string, OpenTable>, watched: ReadonlySet<string>) {
+  constructor(
+    program: Program,
+    requests: Requests,
+    tables: ReadonlyMap<string, OpenTable>,
+    watched: ReadonlySet<string>,
+  ) {
     this.#requests = requests;
     this.#watched = watched;
     for (const { scan } of lookupsIn(program)) {
@@ -43,7 +48,12 @@ export class Inbox {
 
   lookUp({ scan, method }: Lookup, key: readonly Value[], types: readonly Type[]): Reply<Found> {
     const { table, columns } = this.#tables.get(scan.table) as Wanted;
-    const fetch = (): Promise<Found> => (table.relation.lookups ?? [])[method].fetch(key, types, columns.map(({ name }) => name));
+    const fetch = (): Promise<Found> =>
+      (table.relation.lookups ?? [])[method].fetch(
+        key,
+        types,
+        columns.map(({ name }) => name),
+      );
     return this.#requests.request(requestName(`${method} of ${scan.table}`, types, key), fetch, scan.table);
   }
 
@@ -51,7 +61,9 @@ export class Inbox {
   rowsOf({ scan }: Lookup, reply: Reply<Found>): Batch | undefined {
     if (reply.outcome === undefined || 'error' in reply.outcome) return undefined;
     const { columns } = this.#tables.get(scan.table) as Wanted;
-    return this.#decode(reply, reply.outcome.value).pick(scan.columns.map(({ name }) => columns.findIndex((column) => column.name === name)));
+    return this.#decode(reply, reply.outcome.value).pick(
+      scan.columns.map(({ name }) => columns.findIndex((column) => column.name === name)),
+    );
   }
 
   wait(reply: Reply, resume: () => void): void {
@@ -104,5 +116,7 @@ export class Inbox {
 }
 
 function lookupsIn(program: Program): Lookup[] {
-  return programNodes(program).flatMap((plan: Plan) => (plan.kind === 'reevaluate' ? lookupsIn(plan.body) : plan.kind === 'lookup' ? [plan] : []));
+  return programNodes(program).flatMap((plan: Plan) =>
+    plan.kind === 'reevaluate' ? lookupsIn(plan.body) : plan.kind === 'lookup' ? [plan] : [],
+  );
 }

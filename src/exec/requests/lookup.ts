@@ -49,7 +49,11 @@ export class Lookup implements Operator {
     this.#prepare = preparation(table, { ...context, errors: undefined });
     this.#fetched = RowStore.empty(typesOf(columnsOf(table)), context.memory);
     if (type === 'input' || type === 'table') return;
-    this.#join = new OuterJoin({ kind: 'join', type, left: input, right: table, keys, tests, mark }, [changes, 'append'], context);
+    this.#join = new OuterJoin(
+      { kind: 'join', type, left: input, right: table, keys, tests, mark },
+      [changes, 'append'],
+      context,
+    );
     this.#join.attach(0, { rows: this.#fetched.data, indexes: new Map() });
   }
 
@@ -93,7 +97,8 @@ export class Lookup implements Operator {
     const waiters = Int32Array.from(this.#states[id] as number[]);
     const rows = this.#install(id, reply);
     if (this.#plan.type === 'table') yield rows;
-    else if (this.#states[id] === 'covered') for (const batch of this.#waitingRows().batches(waiters)) yield* this.#pass(batch);
+    else if (this.#states[id] === 'covered')
+      for (const batch of this.#waitingRows().batches(waiters)) yield* this.#pass(batch);
     if (--this.#pending > 0) return;
     this.#waiting?.memory.release();
     this.#waiting = undefined;

@@ -53,7 +53,10 @@ export class Requests {
     };
     this.#replies.set(name, reply);
     this.#unanswered++;
-    new Promise<T>((resolve) => resolve(make())).then((value) => arrive({ value }), (error: unknown) => arrive({ error }));
+    new Promise<T>((resolve) => resolve(make())).then(
+      (value) => arrive({ value }),
+      (error: unknown) => arrive({ error }),
+    );
     return reply;
   }
 
@@ -65,7 +68,10 @@ export class Requests {
 
 /** The same for the same values, whichever of their types a plan gives them. */
 export function requestName(target: string, types: readonly Type[], values: readonly Value[]): string {
-  return JSON.stringify([target, ...values.map((value, i) => value === null ? null : formatValue(types[i], value, { timeZone: 'UTC' }))]);
+  return JSON.stringify([
+    target,
+    ...values.map((value, i) => (value === null ? null : formatValue(types[i], value, { timeZone: 'UTC' }))),
+  ]);
 }
 
 /** Thrown through a loop by a function whose result is not in yet. It is no Error, since a stack trace would cost. */

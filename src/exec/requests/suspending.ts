@@ -37,9 +37,18 @@ export class Suspending implements Operator {
       if (this.#held.length === 0) return this.#evaluate(input);
     } catch (error) {
       if (!(error instanceof Suspension)) throw error;
-      if (exprsOf(this.#plan).some(isRandom)) throw unsupported('an async function beside one such as random()', undefined, 'Compute the random value in a subquery.');
+      if (exprsOf(this.#plan).some(isRandom))
+        throw unsupported(
+          'an async function beside one such as random()',
+          undefined,
+          'Compute the random value in a subquery.',
+        );
     }
-    const held = { batch: Batch.fromData(input.toData()), ready: Array.from({ length: input.length }, () => false), passed: 0 };
+    const held = {
+      batch: Batch.fromData(input.toData()),
+      ready: Array.from({ length: input.length }, () => false),
+      passed: 0,
+    };
     this.#held.push(held);
     for (let row = 0; row < input.length; row++) this.#attempt(held, row);
     return undefined;

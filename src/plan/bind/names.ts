@@ -104,7 +104,8 @@ export function missing(
   const message = `column ${written} does not exist`;
   if (growing.length === 0) throw new EddylineError(SqlState.undefinedColumn, message, { position, hint });
   binder.watch(growing);
-  if (!growing.some((table) => binder.showsNothing(table))) binder.awaited ??= new AwaitedColumn(SqlState.undefinedColumn, message, { position, hint });
+  if (!growing.some((table) => binder.showsNothing(table)))
+    binder.awaited ??= new AwaitedColumn(SqlState.undefinedColumn, message, { position, hint });
   return constant('unknown', null);
 }
 

@@ -9,7 +9,19 @@ import { EddylineError, SqlState } from '../../data/errors.ts';
 import { columnsIn, constant, readsOnly, type Column } from '../../expr/expression.ts';
 import type { Binder } from '../bind/binder.ts';
 import type { Eddy, Join, JoinKey, Lookup, Plan, Program, Scan } from '../plan.ts';
-import { columnIdsOf, columnsOf, distinctRows, extend, mapChildren, mapProgram, nodesOf, ONE_ROW, programNodes, project, rewrite } from '../tree.ts';
+import {
+  columnIdsOf,
+  columnsOf,
+  distinctRows,
+  extend,
+  mapChildren,
+  mapProgram,
+  nodesOf,
+  ONE_ROW,
+  programNodes,
+  project,
+  rewrite,
+} from '../tree.ts';
 import { constantsOf, isRowByRow, originsOf } from './look-up-keys.ts';
 
 /** A table that can also be scanned is looked up only for a few constant keys. */
@@ -26,7 +38,8 @@ interface Binding {
 type Outcome = Plan | readonly Scan[];
 
 export function bindLookUps(program: Program, binder: Binder): Program {
-  if (!programNodes(program).some((plan) => plan.kind === 'scan' && binder.relationOf(plan).lookups?.length)) return program;
+  if (!programNodes(program).some((plan) => plan.kind === 'scan' && binder.relationOf(plan).lookups?.length))
+    return program;
   const resolver = new Resolver(binder);
   // Subplans that are shared from here on are bound already, and join the program's own.
   binder.shared.clear();
@@ -43,11 +56,17 @@ function isBound(outcome: Outcome): outcome is Plan {
 }
 
 function unbound(scan: Scan, binder: Binder): EddylineError {
-  const keys = (binder.relationOf(scan).lookups ?? []).map(({ needs }) => needs.map((name) => `"${name}"`).join(' and '));
-  return new EddylineError(SqlState.featureNotSupported, `${scan.name} can only be read by key, and nothing in the query gives ${keys.join(', or ')}`, {
-    source: scan.name,
-    hint: 'Compare the key itself with = or IN, to constants or to a column of a table that it is joined to.',
-  });
+  const keys = (binder.relationOf(scan).lookups ?? []).map(({ needs }) =>
+    needs.map((name) => `"${name}"`).join(' and '),
+  );
+  return new EddylineError(
+    SqlState.featureNotSupported,
+    `${scan.name} can only be read by key, and nothing in the query gives ${keys.join(', or ')}`,
+    {
+      source: scan.name,
+      hint: 'Compare the key itself with = or IN, to constants or to a column of a table that it is joined to.',
+    },
+  );
 }
 
 class Resolver {
@@ -70,7 +89,8 @@ class Resolver {
     if (plan.kind === 'filter' && plan.input.kind === 'scan') {
       const binding = this.#bindingFor(plan.input, plan, []);
       const keys = binding?.values.reduce((count, each) => count * (each as SourceFilter).values.length, 1) ?? 0;
-      if (binding && (keys <= MAX_KEYS_BESIDE_SCAN || !isBound(this.resolve(plan.input)))) return this.#supplied(plan, binding, ONE_ROW);
+      if (binding && (keys <= MAX_KEYS_BESIDE_SCAN || !isBound(this.resolve(plan.input))))
+        return this.#supplied(plan, binding, ONE_ROW);
     }
     const missing: Scan[] = [];
     const resolved = mapChildren(plan, (child) => {
@@ -87,23 +107,36 @@ class Resolver {
     const pairs = plan.keys.map((key) => key.columns);
     if (!isBound(left)) {
       // Only the left rows that match are wanted, so the right side can say which.
-      const binding = plan.type === 'semi' && isBound(right) ? this.#anyBinding(left, plan.left, pairs.map((pair) => pair.toReversed())) : undefined;
+      const binding =
+        plan.type === 'semi' && isBound(right)
+          ? this.#anyBinding(
+              left,
+              plan.left,
+              pairs.map((pair) => pair.toReversed()),
+            )
+          : undefined;
       if (binding === undefined) return isBound(right) ? left : [...left, ...right];
       const giver = this.#binder.share(right as Plan);
       return this.resolve({ ...plan, left: this.#supplied(plan.left, binding, giver), right: giver });
     }
     if (plan.type === 'full') return isBound(right) ? { ...plan, left, right } : right;
-    const keyed = nodesOf(plan.right).filter((node): node is Scan => node.kind === 'scan' && !isBound(this.resolve(node)));
+    const keyed = nodesOf(plan.right).filter(
+      (node): node is Scan => node.kind === 'scan' && !isBound(this.resolve(node)),
+    );
     const binding = this.#anyBinding(isBound(right) ? keyed : right, plan.right, pairs);
     if (binding === undefined) return isBound(right) ? { ...plan, left, right } : right;
     if (!isBound(right) && isDirect(plan.right, binding)) return this.#lookup(left, binding, plan.right, plan);
     // A left row waits for its key, so that a snapshot never shows it as unmatched only because the reply is not in.
     const giver = isBound(right) ? left : this.#binder.share(left);
-    const waiting = isSingular(binding) ? project(this.#lookup(giver, binding, binding.scan, 'input'), columnsOf(left)) : giver;
+    const waiting = isSingular(binding)
+      ? project(this.#lookup(giver, binding, binding.scan, 'input'), columnsOf(left))
+      : giver;
     if (isBound(right)) return { ...plan, left: waiting, right };
     const supplied = this.#supplied(plan.right, binding, giver);
     const rest = this.resolve(supplied);
-    return isBound(rest) ? { ...plan, left: waiting, right: rest } : this.resolve({ ...plan, left: waiting, right: supplied });
+    return isBound(rest)
+      ? { ...plan, left: waiting, right: rest }
+      : this.resolve({ ...plan, left: waiting, right: supplied });
   }
 
   #resolveEddy(plan: Eddy): Outcome {
@@ -121,7 +154,11 @@ class Resolver {
       const binding = this.#anyBinding(outcome, input, pairs);
       if (binding === undefined) continue;
       // Whatever can be joined to the keys' inputs without a request is joined first, and thins out the keys.
-      const group = connected(binding.values.flatMap((value) => ('id' in value ? [ownerOf(value) as Plan] : [])), ready, plan.keys);
+      const group = connected(
+        binding.values.flatMap((value) => ('id' in value ? [ownerOf(value) as Plan] : [])),
+        ready,
+        plan.keys,
+      );
       const giver = single(restricted(plan, group));
       const { keys, tests } = restricted(plan, [giver, input]);
       let joined: Plan;
@@ -130,7 +167,9 @@ class Resolver {
         const shared = this.#binder.share(giver);
         joined = { kind: 'eddy', inputs: [shared, this.#supplied(input, binding, shared)], keys, tests };
       }
-      const others = outcomes.flatMap((each, i) => (i === index || group.includes(each as Plan) ? [] : [isBound(each) ? each : plan.inputs[i]]));
+      const others = outcomes.flatMap((each, i) =>
+        i === index || group.includes(each as Plan) ? [] : [isBound(each) ? each : plan.inputs[i]],
+      );
       return this.resolve(single(restricted(plan, [joined, ...others])));
     }
     return outcomes.flatMap((outcome) => (isBound(outcome) ? [] : outcome));
@@ -147,15 +186,27 @@ class Resolver {
     for (const [given, own] of pairs) for (const name of originsOf(within, own, scan)) known.set(name, given);
     const lookups = this.#binder.relationOf(scan).lookups ?? [];
     const method = lookups.findIndex(({ needs }) => needs.every((name) => known.has(name)));
-    return method < 0 ? undefined : { scan, method, values: lookups[method].needs.map((name) => known.get(name) as Column | SourceFilter) };
+    return method < 0
+      ? undefined
+      : { scan, method, values: lookups[method].needs.map((name) => known.get(name) as Column | SourceFilter) };
   }
 
   /** Its constants must be single. */
-  #lookup(input: Plan, { scan, method, values }: Binding, table: Plan, gives: 'input' | 'table' | Pick<Join, 'type' | 'keys' | 'tests' | 'mark'>): Lookup {
+  #lookup(
+    input: Plan,
+    { scan, method, values }: Binding,
+    table: Plan,
+    gives: 'input' | 'table' | Pick<Join, 'type' | 'keys' | 'tests' | 'mark'>,
+  ): Lookup {
     const constants = values.flatMap((value) => ('id' in value ? [] : [constant(value.type, value.values[0] ?? null)]));
     const added = constants.map((each) => this.#binder.columnFor(each));
-    const key = values.map((value) => ('id' in value ? value : added[values.filter((each) => !('id' in each)).indexOf(value)]));
-    const how = typeof gives === 'string' ? { type: gives, keys: [], tests: [] } : { type: gives.type, keys: gives.keys, tests: gives.tests, mark: gives.mark };
+    const key = values.map((value) =>
+      'id' in value ? value : added[values.filter((each) => !('id' in each)).indexOf(value)],
+    );
+    const how =
+      typeof gives === 'string'
+        ? { type: gives, keys: [], tests: [] }
+        : { type: gives.type, keys: gives.keys, tests: gives.tests, mark: gives.mark };
     return { kind: 'lookup', input: extend(input, added, constants), scan, method, key, table, ...how };
   }
 
@@ -200,7 +251,12 @@ function single(eddy: Eddy): Plan {
 /** The join of these inputs under the eddy's conditions: those that span several of them, and read nothing else. */
 function restricted({ keys, tests }: Eddy, inputs: readonly Plan[]): Eddy {
   const ids = new Set(inputs.flatMap((input) => [...columnIdsOf(input)]));
-  const spanning = tests.filter((test) => readsOnly(test, ids) && !inputs.some((input) => readsOnly(test, columnIdsOf(input))));
-  const linking = keys.map((key) => ({ ...key, columns: inputs.flatMap((input) => key.columns.find(({ id }) => columnIdsOf(input).has(id)) ?? []) }));
+  const spanning = tests.filter(
+    (test) => readsOnly(test, ids) && !inputs.some((input) => readsOnly(test, columnIdsOf(input))),
+  );
+  const linking = keys.map((key) => ({
+    ...key,
+    columns: inputs.flatMap((input) => key.columns.find(({ id }) => columnIdsOf(input).has(id)) ?? []),
+  }));
   return { kind: 'eddy', inputs, keys: linking.filter((key) => key.columns.length > 1), tests: spanning };
 }

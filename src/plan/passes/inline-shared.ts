@@ -25,7 +25,9 @@ export function inlineShared(program: Program, binder: Binder): Program {
     for (const node of nodesOf(plan)) if (node.kind === 'shared') readers.set(node.id, (readers.get(node.id) ?? 0) + 1);
   }
   const needsKeys = (plan: Plan): boolean =>
-    plan.kind === 'scan' ? binder.relationOf(plan).scan === undefined : (plan.kind === 'filter' || plan.kind === 'project') && needsKeys(plan.input);
+    plan.kind === 'scan'
+      ? binder.relationOf(plan).scan === undefined
+      : (plan.kind === 'filter' || plan.kind === 'project') && needsKeys(plan.input);
   for (const id of ids) if (needsKeys(program.shared.get(id) as Plan)) readers.set(id, 1);
   const done = new Map<number, Plan>();
   const inline = (root: Plan): Plan =>

@@ -12,7 +12,9 @@ import { callsUser, columnIdsOf, inputsOf, nodesOf } from '../tree.ts';
  */
 export function originsOf(plan: Plan, column: Column, scan: Scan): string[] {
   const below = (columns: readonly Column[], inputs = inputsOf(plan)): string[] =>
-    columns.flatMap((each) => inputs.filter((input) => columnIdsOf(input).has(each.id)).flatMap((input) => originsOf(input, each, scan)));
+    columns.flatMap((each) =>
+      inputs.filter((input) => columnIdsOf(input).has(each.id)).flatMap((input) => originsOf(input, each, scan)),
+    );
   const among = (columns: readonly Column[]): string[] => below(columns.filter(({ id }) => id === column.id));
   switch (plan.kind) {
     case 'scan':
@@ -20,7 +22,9 @@ export function originsOf(plan: Plan, column: Column, scan: Scan): string[] {
     case 'project': {
       const expr = plan.exprs[plan.columns.findIndex(({ id }) => id === column.id)];
       // A value's text is as good as the value, since a request spells it out.
-      const source = plainColumn(expr.kind === 'call' && expr.name === CAST && expr.type === 'text' ? expr.args[0] : expr);
+      const source = plainColumn(
+        expr.kind === 'call' && expr.name === CAST && expr.type === 'text' ? expr.args[0] : expr,
+      );
       return source === undefined ? [] : below([source]);
     }
     case 'aggregate':
@@ -50,10 +54,15 @@ function hasColumn(key: JoinKey, { id }: Column): boolean {
 export function constantsOf(root: Plan, scan: Scan): Map<string, SourceFilter> {
   const tests = nodesOf(root).flatMap((plan) => (plan.kind === 'filter' && plan.input === scan ? plan.tests : []));
   const filters = tests.map(asSourceFilter).filter((filter): filter is SourceFilter => filter?.operator === '=');
-  return new Map(filters.toSorted((a, b) => b.values.length - a.values.length).map((filter) => [filter.column, filter]));
+  return new Map(
+    filters.toSorted((a, b) => b.values.length - a.values.length).map((filter) => [filter.column, filter]),
+  );
 }
 
 /** Whether a plan only filters and projects the scan's rows, one by one. */
 export function isRowByRow(plan: Plan, scan: Scan): boolean {
-  return plan === scan || ((plan.kind === 'filter' || plan.kind === 'project') && !callsUser(plan) && isRowByRow(plan.input, scan));
+  return (
+    plan === scan ||
+    ((plan.kind === 'filter' || plan.kind === 'project') && !callsUser(plan) && isRowByRow(plan.input, scan))
+  );
 }

@@ -21,7 +21,15 @@ function withCallsAfter(sort: Sort): Plan | undefined {
   if (input.kind !== 'project' || !callsUser(input)) return undefined;
   const keys = idsOf(sort.keys.map((key) => key.column));
   const computed = input.columns.filter(({ id }) => keys.has(id) && !columnIdsOf(input.input).has(id));
-  const before = extend(input.input, computed, computed.map((column) => input.exprs[input.columns.indexOf(column)]));
+  const before = extend(
+    input.input,
+    computed,
+    computed.map((column) => input.exprs[input.columns.indexOf(column)]),
+  );
   if (before !== input.input && callsUser(before)) return undefined;
-  return project({ ...sort, input: before }, input.columns, input.columns.map((column, i) => (keys.has(column.id) ? column : input.exprs[i])));
+  return project(
+    { ...sort, input: before },
+    input.columns,
+    input.columns.map((column, i) => (keys.has(column.id) ? column : input.exprs[i])),
+  );
 }

@@ -9,10 +9,13 @@ export function pushToSources(program: Program, binder: Binder): Program {
   if (!binder.options.pushdown) return program;
   const withLimit = (plan: Plan, limit: number): Plan => {
     if (plan.kind === 'scan') return { ...plan, limit };
-    return plan.kind === 'filter' || plan.kind === 'project' || plan.kind === 'lookup' ? { ...plan, input: withLimit(plan.input, limit) } : plan;
+    return plan.kind === 'filter' || plan.kind === 'project' || plan.kind === 'lookup'
+      ? { ...plan, input: withLimit(plan.input, limit) }
+      : plan;
   };
   const push = (plan: Plan): Plan => {
-    if (plan.kind === 'limit' && plan.count < Infinity) return { ...plan, input: withLimit(plan.input, plan.offset + plan.count) };
+    if (plan.kind === 'limit' && plan.count < Infinity)
+      return { ...plan, input: withLimit(plan.input, plan.offset + plan.count) };
     if (plan.kind !== 'filter' || plan.input.kind !== 'scan') return plan;
     const relation = binder.relationOf(plan.input);
     if (relation.accepts === undefined) return plan;
