@@ -2,12 +2,16 @@
 
 export interface Host extends FileAccess {
   readonly clock: Clock;
-  /** One request. Redirects and Content-Encoding are left to the caller. The body fails if its framing shows it cut short. */
+  /**
+   * One request. Redirects and Content-Encoding are left to the caller. The body fails if its framing shows it cut
+   * short. A failure of the network has a POSIX `code`, such as ECONNRESET.
+   */
   fetch(url: URL, request: HttpRequest): Promise<HttpResponse>;
   /** Standard input. It can be read once. As with pipes, `return` lets go at once, even of a waiting read. */
   stdin(): AsyncIterable<Uint8Array>;
-  /** Inflates gzip, also of several members, and fails if it is cut short. */
-  gunzip(compressed: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array>;
+  /** Fails if the data is damaged or cut short. Gzip may have several members. */
+  decompress(format: Compression, compressed: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array>;
+  createHash(): Hash;
   /** A private file, gone once it is closed or the process ends. */
   createTempFile(): TempFile;
   /** How many threads may usefully run at once, this one included. */
@@ -41,6 +45,15 @@ export interface HttpResponse {
   /** By name in lower case. */
   readonly headers: Readonly<Record<string, string | undefined>>;
   readonly body: AsyncIterable<Uint8Array>;
+}
+
+export type Compression = 'gzip' | 'deflate' | 'deflate-raw' | 'brotli';
+
+/** A cryptographic hash. */
+export interface Hash {
+  update(bytes: Uint8Array): void;
+  /** Of the bytes so far. More may follow. */
+  digest(): string;
 }
 
 export interface Clock {

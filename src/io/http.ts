@@ -1,45 +1,62 @@
-/** One plain GET, whose body either is the whole resource or fails. The caller adds the source's name to errors. */
-import { EddylineError, messageOf, SqlState, unsupported } from '../data/errors.ts';
-import type { Clock, Host, HttpResponse } from '../host/host.ts';
-import { checkUrl, isHttp, type AllowList } from './allow.ts';
+/** One attempt at a request: where redirects lead, and what may be sent there. */
+import { EddylineError, SqlState } from '../data/errors.ts';
+import type { Host, HttpResponse } from '../host/host.ts';
+import { checkUrl, isHttp } from './allow.ts';
+import { Exchange } from './exchange.ts';
 import { displayName } from './redact.ts';
+import type { BrokerRequest, Credentials } from './request.ts';
 
-const IDLE_TIMEOUT_MS = 30_000;
 const MAX_REDIRECTS = 20;
-const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const REDIRECTS_TO_GET = new Set([301, 302, 303]);
+const REDIRECTS = new Set([...REDIRECTS_TO_GET, 307, 308]);
+const DEFAULT_HEADERS = { accept: '*/*', 'accept-encoding': 'gzip, br', 'user-agent': 'eddyline' };
 
-export interface Download {
-  /** As sent, so still compressed if `gzipped`. */
-  readonly body: AsyncIterable<Uint8Array>;
-  readonly totalBytes: number | undefined;
-  readonly contentType: string | undefined;
-  /** The server compressed the resource for the journey. */
-  readonly gzipped: boolean;
-  /** Redirects included. */
-  readonly requests: number;
+type Fields = Readonly<Record<string, string>>;
+
+export interface Attempt {
+  readonly credentials: Credentials;
+  /** Headers of the broker's own, which any origin may see. */
+  readonly conditions: Fields;
+  readonly idleMs: number;
 }
 
-/** Connections last until `signal` aborts, so the caller must abort it in the end, and after any failure. */
-export async function download(location: string, allow: AllowList, host: Host, signal: AbortSignal): Promise<Download> {
-  let url = parseUrl(location);
-  let credentials = basicAuth(url);
-  checkUrl(url, allow, 'this URL');
-  for (let requests = 1; requests <= MAX_REDIRECTS + 1; requests++) {
-    url.username = url.password = '';
-    const headers = { accept: '*/*', 'accept-encoding': 'gzip', 'user-agent': 'eddyline', ...credentials };
-    const response = await get(url, headers, host, signal);
-    const target = REDIRECTS.has(response.status) ? response.headers.location : undefined;
-    if (target === undefined) return downloadOf(response, requests, host.clock);
+/** A response that is no redirect. Its body is as sent, and must be read, discarded or closed. */
+export interface Arrival extends HttpResponse {
+  readonly url: URL;
+  /** It comes from the origin that was given the credentials. */
+  readonly trusted: boolean;
+  readonly exchange: Exchange;
+}
 
-    const next = parseUrl(target, url);
-    checkUrl(next, allow, `${displayName(next.href)}, to which it redirects,`);
-    if (next.origin !== url.origin) credentials = {};
-    url = next;
+export async function follow(request: BrokerRequest, attempt: Attempt, host: Host): Promise<Arrival> {
+  const { api, allow, signal, meter } = request;
+  const { query = {} } = attempt.credentials;
+  const home = api?.origin ?? request.url.origin;
+  const secrets = { ...basicAuth(request.url), ...lowerCased({ ...request.headers, ...attempt.credentials.headers }) };
+  let { method = 'GET', body } = request;
+  let url = withoutCredentials(request.url, query);
+  let trusted = true;
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+    trusted &&= url.origin === home;
+    if (!trusted && body !== undefined) throw failure(`the request's body may not go to another origin, ${url.origin}`);
+    const headers = { ...DEFAULT_HEADERS, ...(trusted && secrets), ...attempt.conditions };
+    const exchange = new Exchange(host, meter, attempt.idleMs);
+    const response = await exchange.send(trusted ? withQuery(url, query) : url, { method, headers, body, signal });
+    const target = REDIRECTS.has(response.status) ? response.headers.location : undefined;
+    if (target === undefined) return { ...response, url, trusted, exchange };
+
+    void exchange.discard(response.body);
+    url = withoutCredentials(parseUrl(target, url), query);
+    checkUrl(url, allow, `${displayName(url.href)}, to which it redirects,`);
+    if (method === 'POST' && REDIRECTS_TO_GET.has(response.status)) {
+      [method, body] = ['GET', undefined];
+      delete secrets['content-type'];
+    }
   }
   throw failure(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
-function parseUrl(text: string, base?: URL): URL {
+export function parseUrl(text: string, base?: URL): URL {
   const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
   if (url !== undefined && isHttp(url.href)) return url;
   if (base !== undefined) throw failure('it redirects to something that is not an HTTP URL');
@@ -57,69 +74,27 @@ function basicAuth({ username, password }: URL): Record<string, string> {
   return { authorization: `Basic ${btoa(bytes)}` };
 }
 
-async function get(url: URL, headers: Record<string, string>, host: Host, signal: AbortSignal): Promise<HttpResponse> {
-  const response = host.fetch(url, { headers, signal }).catch((cause: unknown) => {
-    throw failure(`the request failed (${messageOf(cause).trim()})`, cause);
-  });
-  return unlessIdle(response, host.clock, () => 'the start');
+function lowerCased(headers: Fields): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }
 
-function downloadOf({ status, statusText, headers, body }: HttpResponse, requests: number, clock: Clock): Download {
-  if (status === 206) throw failure('the server sent only a part of it (206), though the whole was asked for');
-  if (status < 200 || status > 299) {
-    const code = status === 404 || status === 410 ? SqlState.undefinedFile : SqlState.connectionFailure;
-    const hint = status === 401 ? 'A user name and password go in the URL: https://user:password@host/.' : undefined;
-    throw new EddylineError(code, `the server answered ${status} ${statusText}`.trim(), { hint });
-  }
-  if (linksToNextPage(headers.link ?? '')) {
-    throw unsupported('a response in pages (Link: rel=next)', undefined, 'Ask the server for all rows in one page.');
-  }
-  const encoding = headers['content-encoding']?.toLowerCase() ?? '';
-  const gzipped = encoding === 'gzip' || encoding === 'x-gzip';
-  if (!gzipped && /^(?:br|zstd|deflate|compress)\b/.test(encoding)) throw unsupported(`Content-Encoding ${encoding}`);
-
-  const length = headers['content-length'] ?? '';
-  const totalBytes = /^\d+$/.test(length) ? Number(length) : undefined;
-  const contentType = headers['content-type'];
-  return { body: wholeBody(body, totalBytes, clock), totalBytes, contentType, gzipped, requests };
+/** Servers copy a key into their links. The query is edited as text, because `searchParams` would respell the rest. */
+function withoutCredentials(url: URL, query: Fields): URL {
+  const isSecret = (pair: string): boolean =>
+    [...new URLSearchParams(pair)].some(([name, value]) => query[name] === value);
+  const pairs = url.search.slice(1).split('&');
+  const bare = new URL(url);
+  bare.username = bare.password = '';
+  if (pairs.some(isSecret)) bare.search = pairs.filter((pair) => !isSecret(pair)).join('&');
+  return bare;
 }
 
-function linksToNextPage(header: string): boolean {
-  // Targets and other parameters are matched too, so that a `rel=` within one of them is passed over.
-  const parts = header.matchAll(/<[^>]*>|;\s*([^\s=;,]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^\s;,]*)/g);
-  return [...parts].some(([, name = '', value]) => /^rel$/i.test(name) && /(?:^|["\s])next(?:$|["\s])/i.test(value));
+function withQuery(url: URL, query: Fields): URL {
+  const added = new URLSearchParams(query).toString();
+  if (added === '') return url;
+  return Object.assign(new URL(url), { search: url.search === '' ? added : `${url.search}&${added}` });
 }
 
-/** Silence counts only while a chunk is being waited for, so back-pressure never times out. */
-async function* wholeBody(
-  body: AsyncIterable<Uint8Array>,
-  totalBytes: number | undefined,
-  clock: Clock,
-): AsyncGenerator<Uint8Array> {
-  let received = 0;
-  const place = (): string => `byte ${received}${totalBytes === undefined ? '' : ` of ${totalBytes}`}`;
-  const cutShort = (cause?: unknown): never => {
-    throw failure(`the response was cut short at ${place()}`, cause);
-  };
-  const chunks = body[Symbol.asyncIterator]();
-  for (;;) {
-    const next = await unlessIdle(chunks.next().catch(cutShort), clock, place);
-    if (next.done === true) break;
-    received += next.value.length;
-    yield next.value;
-  }
-  if (totalBytes !== undefined && received < totalBytes) cutShort();
-}
-
-function unlessIdle<T>(work: Promise<T>, clock: Clock, place: () => string): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(failure(`the server was silent for ${IDLE_TIMEOUT_MS / 1000} s at ${place()}`));
-    // If it was this thread that was busy, the bytes are there and need only a turn.
-    const cancel = clock.after(IDLE_TIMEOUT_MS, () => void clock.breathe().then(giveUp));
-    work.finally(cancel).then(resolve, reject);
-  });
-}
-
-function failure(message: string, cause?: unknown): EddylineError {
-  return new EddylineError(SqlState.connectionFailure, message, { cause });
+function failure(message: string): EddylineError {
+  return new EddylineError(SqlState.connectionFailure, message);
 }

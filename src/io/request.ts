@@ -54,11 +54,15 @@ export class Meter {
   /** Redirects and retries included. */
   requests = 0;
   retries = 0;
-  /** For each of the broker's queues that these requests use, whether it is holding them back. */
-  readonly holds = new Map<object, () => boolean>();
+  #waiting = 0;
 
   get throttled(): boolean {
-    return [...this.holds.values()].some((holding) => holding());
+    return this.#waiting > 0;
+  }
+
+  throttledDuring(wait: Promise<void>): Promise<void> {
+    this.#waiting++;
+    return wait.finally(() => this.#waiting--);
   }
 }
 

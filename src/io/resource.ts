@@ -4,9 +4,12 @@ import { EddylineError, messageOf, SqlState, unsupported } from '../data/errors.
 import type { LocalFile } from '../host/host.ts';
 import { onAbort } from './abort.ts';
 import { checkPath, checkStdin, isHttp, STDIN, type AllowList } from './allow.ts';
+import { Broker } from './broker.ts';
 import { decoderFor, inflated, isGzip, transcoded } from './filters.ts';
-import { download } from './http.ts';
+import { parseUrl } from './http.ts';
 import { fileChanged, fileInput, type Input } from './input.ts';
+import { linkOf } from './link.ts';
+import { Meter, type Reply } from './request.ts';
 import { Spool } from './spool.ts';
 
 /** Enough to keep a download going while a query is planned or busy, and little for a LIMIT to waste. */
@@ -20,35 +23,53 @@ export interface Resource {
   readonly contentType?: string;
   /** A stream's bytes as they were sent. For a plain file, the reader counts. */
   readonly transfer: Transfer;
+  /** Set for a URL. `next` is where its Link header says that the next page is. */
+  readonly http?: Omit<Reply<unknown>, 'body'> & { readonly next?: URL; readonly meter: Meter };
   /** Set if `input` is this very file, so that other threads can read it too. */
   readonly plainFile?: { readonly path: string; changed(): boolean };
 }
 
-/** Bytes as their source holds them. */
-interface RawStream extends Omit<Transfer, 'bytes'> {
-  readonly body: AsyncIterable<Uint8Array>;
-  readonly local?: boolean;
-  readonly contentType?: string;
-  readonly gzipped?: boolean;
+interface ResourceOptions {
+  readonly allow: AllowList;
+  readonly encoding: string | undefined;
+  readonly broker?: Broker;
 }
 
 /** The resource is held until the context's signal aborts, even if this fails. Errors do not name the source. */
 export async function openResource(
   location: string,
-  { allow, encoding }: { readonly allow: AllowList; readonly encoding: string | undefined },
+  { allow, encoding, broker }: ResourceOptions,
   context: SourceContext,
 ): Promise<Resource> {
   const { host, signal } = context;
   signal.throwIfAborted();
   const decoder = decoderFor(encoding);
-  if (isHttp(location)) return spooled(await download(location, allow, host, signal), decoder, context);
+  if (isHttp(location)) return openUrl(parseUrl(location), allow, broker ?? new Broker(host), decoder, context);
   const scheme = /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.exec(location);
   if (scheme !== null) throw unsupported(`reading from ${scheme[0]}`, undefined, 'Use a path or an http(s) URL.');
 
   if (location === STDIN) checkStdin(allow);
   const opened = location === STDIN ? host.stdin() : host.open(checkPath(location, allow, host));
-  if (Symbol.asyncIterator in opened) return spooled({ body: piped(opened, signal), requests: 0 }, decoder, context);
+  if (Symbol.asyncIterator in opened) return openStream(piped(opened, signal), undefined, decoder, context);
   return openFile(opened, decoder, context);
+}
+
+async function openUrl(
+  url: URL,
+  allow: AllowList,
+  broker: Broker,
+  decoder: TextDecoder | undefined,
+  context: SourceContext,
+): Promise<Resource> {
+  const meter = new Meter();
+  const { body, ...reply } = await broker.stream({ url, allow, meter, signal: context.signal });
+  return {
+    http: { ...reply, next: linkOf(reply), meter },
+    input: spooled(body, decoder, context),
+    local: false,
+    contentType: reply.headers['content-type'],
+    transfer: meter,
+  };
 }
 
 function openFile(file: LocalFile, decoder: TextDecoder | undefined, context: SourceContext): Resource {
@@ -58,9 +79,9 @@ function openFile(file: LocalFile, decoder: TextDecoder | undefined, context: So
   const input = fileInput(file, file.size);
   const head = new Uint8Array(2);
   file.read(head, 0);
-  const sizes = { totalBytes: file.size, requests: 0 };
   if (decoder === undefined && !isGzip(head)) {
-    return { input, local: true, transfer: { bytes: 0, ...sizes }, plainFile: { path: file.path, changed } };
+    const transfer = { bytes: 0, totalBytes: file.size, requests: 0 };
+    return { input, local: true, transfer, plainFile: { path: file.path, changed } };
   }
   async function* body(): AsyncGenerator<Uint8Array> {
     for (let position = 0; position < file.size; position += FILE_CHUNK_BYTES) {
@@ -71,7 +92,7 @@ function openFile(file: LocalFile, decoder: TextDecoder | undefined, context: So
     }
     if (changed()) throw fileChanged();
   }
-  return spooled({ body: body(), local: true, ...sizes }, decoder, context);
+  return { ...openStream(body(), file.size, decoder, context), local: true };
 }
 
 /** A pipe, let go as soon as `signal` aborts, though a read be waiting. */
@@ -85,25 +106,24 @@ async function* piped(pipe: AsyncIterable<Uint8Array>, signal: AbortSignal): Asy
   }
 }
 
-function spooled(raw: RawStream, decoder: TextDecoder | undefined, context: SourceContext): Resource {
-  const { totalBytes, requests, contentType, local = false } = raw;
-  let bytes = 0;
+function openStream(
+  body: AsyncIterable<Uint8Array>,
+  totalBytes: number | undefined,
+  decoder: TextDecoder | undefined,
+  context: SourceContext,
+): Resource {
+  const transfer = { bytes: 0, totalBytes, requests: 0 };
   async function* counted(): AsyncGenerator<Uint8Array> {
-    for await (const chunk of raw.body) {
-      bytes += chunk.length;
+    for await (const chunk of body) {
+      transfer.bytes += chunk.length;
       yield chunk;
     }
   }
-  let stream = inflated(counted(), context.host);
-  // Some servers compress a .gz file again, and others only say that they have.
-  if (raw.gzipped === true) stream = inflated(stream, context.host);
-  if (decoder !== undefined) stream = transcoded(stream, decoder);
-  return {
-    input: new Spool(stream, context, READ_AHEAD_BYTES),
-    local,
-    contentType,
-    get transfer() {
-      return { bytes, totalBytes, requests };
-    },
-  };
+  return { input: spooled(counted(), decoder, context), local: false, transfer };
+}
+
+/** Gzip is known by its content, so a .gz file is inflated once, whatever its server did or said on the way. */
+function spooled(body: AsyncIterable<Uint8Array>, decoder: TextDecoder | undefined, context: SourceContext): Input {
+  const stream = inflated(body, context.host);
+  return new Spool(decoder === undefined ? stream : transcoded(stream, decoder), context, READ_AHEAD_BYTES);
 }

@@ -4,12 +4,16 @@
  */
 import type { HttpRequest, HttpResponse } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
+import { proxyOptions } from './proxy.ts';
 
-export async function nodeFetch(url: URL, { headers, signal }: HttpRequest): Promise<HttpResponse> {
-  const { get } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
+/** Takes the headers that curl takes. Strictness guards servers and proxies against smuggling, and this is neither. */
+const LENIENT = { insecureHTTPParser: true, maxHeaderSize: 300 << 10 };
+
+export async function nodeFetch(url: URL, { method, headers, body, signal }: HttpRequest): Promise<HttpResponse> {
+  const { request: send } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
   signal.throwIfAborted();
   return new Promise((resolve, reject) => {
-    const request = get(url, { headers }, (response) =>
+    const request = send(url, { method, headers, ...LENIENT, ...proxyOptions(url, headers) }, (response) =>
       resolve({
         status: response.statusCode ?? 0,
         statusText: response.statusMessage ?? '',
@@ -23,5 +27,6 @@ export async function nodeFetch(url: URL, { headers, signal }: HttpRequest): Pro
     onAbort(signal, () => request.destroy());
     // A name with several addresses fails with one error for each, and no message of its own.
     request.on('error', (error) => reject(error instanceof AggregateError ? error.errors[0] : error));
+    request.end(body);
   });
 }

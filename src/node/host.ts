@@ -1,9 +1,9 @@
 /** The Host on Node. Whatever a small query may not need is loaded on first use, since start-up time counts. */
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
-import type { Clock, Host } from '../host/host.ts';
+import type { Clock, Hash, Host } from '../host/host.ts';
 import { nodeFetch } from './fetch.ts';
 import { createTempFile, nodeFiles } from './files.ts';
-import { gunzip, stdin } from './streams.ts';
+import { decompress, stdin } from './streams.ts';
 import { spawnThread } from './thread.ts';
 
 /** setTimeout fires at once if given more than this. */
@@ -18,13 +18,19 @@ const clock: Clock = {
   breathe: () => new Promise((resolve) => setImmediate(resolve)),
 };
 
+export function createHash(): Hash {
+  const hash = process.getBuiltinModule('node:crypto').createHash('sha256');
+  return { update: (bytes) => hash.update(bytes), digest: () => hash.copy().digest('hex') };
+}
+
 export function nodeHost(workerUrl: URL, { tempDir }: { readonly tempDir?: string } = {}): Host {
   return {
     ...nodeFiles,
     clock,
     fetch: nodeFetch,
     stdin,
-    gunzip,
+    decompress,
+    createHash,
     createTempFile: () => createTempFile(tempDir ?? tmpdir()),
     parallelism: availableParallelism(),
     spawn: () => spawnThread(workerUrl),

@@ -2,6 +2,7 @@
 import { constants, createReadStream, openSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
+import type { Compression } from '../host/host.ts';
 
 let stdinTaken = false;
 
@@ -25,14 +26,23 @@ export function deviceStream(path: string): AsyncIterable<Uint8Array> {
   return chunksOf(Promise.resolve(createReadStream(path, { fd: openSync(path, 'r') })));
 }
 
-export async function* gunzip(compressed: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  const [{ createGunzip }, { pipeline }] = await Promise.all([import('node:zlib'), import('node:stream')]);
+export async function* decompress(
+  format: Compression,
+  compressed: AsyncIterable<Uint8Array>,
+): AsyncIterable<Uint8Array> {
+  const [zlib, { pipeline }] = await Promise.all([import('node:zlib'), import('node:stream')]);
+  const create = {
+    gzip: zlib.createGunzip,
+    deflate: zlib.createInflate,
+    'deflate-raw': zlib.createInflateRaw,
+    brotli: zlib.createBrotliDecompress,
+  }[format];
   try {
     // The pipeline's errors also come out of its last stream.
-    yield* pipeline(compressed, createGunzip({ chunkSize: 256 << 10 }), () => {});
+    yield* pipeline(compressed, create({ chunkSize: 256 << 10 }), () => {});
   } catch (error) {
-    if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
-    throw new EddylineError(SqlState.badFileFormat, `damaged or incomplete gzip data (${messageOf(error)})`);
+    if (error instanceof EddylineError || (error as NodeJS.ErrnoException).errno === undefined) throw error;
+    throw new EddylineError(SqlState.badFileFormat, `damaged or incomplete ${format} data (${messageOf(error)})`);
   }
 }
 

@@ -1,24 +1,28 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { open, writeFile } from 'node:fs/promises';
+import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { gzipSync } from 'node:zlib';
-import { afterAll, afterEach, describe, expect, test } from 'vitest';
+import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
+import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
 import type { LocalFile } from '../../src/host/host.ts';
 import { openResource, type Resource } from '../../src/io/resource.ts';
 import { nodeHost } from '../../src/node/host.ts';
+import { proxyOptions } from '../../src/node/proxy.ts';
 import { testBudget } from '../rig/host.ts';
-import { startServer, type Route } from '../rig/server.ts';
+import { startServer, type Handler, type Route } from '../rig/server.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'host-'));
 const host = nodeHost(pathToFileURL(join(folder, 'worker.mjs')), { tempDir: folder });
-const routes: Record<string, Route> = {};
+const routes: Record<string, Route | Handler> = {};
 const [server, other] = [await startServer(routes), await startServer(routes)];
 let query = new AbortController();
 
 afterEach(() => {
+  vi.unstubAllEnvs();
   query.abort();
   query = new AbortController();
 });
@@ -32,7 +36,7 @@ function put(name: string, content: string | Uint8Array): string {
   return join(folder, name);
 }
 
-function serve(route: Route): string {
+function serve(route: Route | Handler): string {
   const path = `/${Object.keys(routes).length}`;
   routes[path] = route;
   return server.url(path);
@@ -150,30 +154,83 @@ describe('HTTP', () => {
     const resource = await begin(serve({ body: gzipSync(body), headers }));
     await resource.input.wait(Infinity, query.signal);
     const { length } = gzipSync(body);
-    expect([resource.input.size, resource.transfer]).toEqual([
+    expect([resource.input.size, resource.transfer]).toMatchObject([
       1000,
       { bytes: length, totalBytes: length, requests: 1 },
     ]);
   });
 
+  test.each([
+    ['br', brotliCompressSync(body)],
+    ['deflate', deflateSync(body)],
+    ['deflate', deflateRawSync(body)],
+    ['gzip, br', brotliCompressSync(gzipSync(body))],
+  ])('%s is decoded, and may not be cut', async (coding, bytes) => {
+    const headers = { 'content-encoding': coding };
+    expect(await read(serve({ body: bytes, headers }))).toBe(body);
+    await expect(read(serve({ body: bytes.subarray(0, -3), headers }))).rejects.toThrow('damaged or incomplete');
+  });
+
+  test.each<Route>([
+    { body, cutAt: 300 },
+    { body, cutAt: 300, chunked: true },
+    { body, cutAt: 300, chunked: true, headers: { connection: 'close' } },
+    { body: gzipSync(body), cutAt: 20 },
+    { body: gzipSync(body), cutAt: 20, headers: { 'content-encoding': 'gzip' } },
+  ])('a cut is noticed and mended, for route %#', async (route) => {
+    const answers = [route, { ...route, cutAt: undefined }];
+    expect(await read(serve(() => answers.shift() ?? { status: 400 }))).toBe(body);
+    expect(answers).toEqual([]);
+  });
+
   test.each<[Route, string]>([
-    [{ body, cutAt: 300 }, 'cut short at byte 300 of 1000'],
-    [{ body, cutAt: 300, chunked: true }, 'cut short at byte 300'],
-    [{ body, cutAt: 300, chunked: true, headers: { connection: 'close' } }, 'cut short at byte 300'],
-    [{ body: gzipSync(body), cutAt: 20 }, 'cut short at byte 20'],
     [{ status: 404 }, 'answered 404 Not Found'],
     [{ status: 302 }, 'answered 302'],
     [{ body, status: 206 }, 'only a part'],
-    [{ body, headers: { link: '<?p=9>; rel=last, <?p=2>; title="a, b"; REL="prefetch Next"' } }, 'in pages'],
+    [{ body, headers: { 'content-encoding': 'zstd' } }, 'zstd is not supported'],
+    [{ body, headers: { link: '/2; rel=next' } }, 'Link header is malformed'],
     [{ status: 302, headers: { location: 'file:///a.csv' } }, 'not an HTTP URL'],
     [{ status: 302, headers: { location: '?again' } }, 'more than 20 times'],
   ])('fails for route %#', async (route, message) => {
     await expect(read(serve(route))).rejects.toThrow(message);
   });
 
-  test('other links are harmless', async () => {
-    const link = '</a;rel=next>; rel="prev"; title="; rel=next"';
-    expect(await read(serve({ body, headers: { link } }))).toBe(body);
+  test.each([
+    ['<?p=9>; rel=last, <?p=2>; title="a, b"; REL="prefetch Next"', '?p=2'],
+    ['</a;rel=next>; rel="prev"; title="; rel=next"', undefined],
+  ])('the next page of %s', async (link, next) => {
+    expect((await begin(serve({ body, headers: { link } }))).http?.next?.search).toBe(next);
+  });
+
+  test('a connection serves one request after another, also after a refusal', async () => {
+    const ports = new Set<number | undefined>();
+    const statuses = [200, 503, 200, 200];
+    const url = serve(({ port }) => (ports.add(port), { body, status: statuses.shift() }));
+    for (let i = 0; i < 3; i++) await read(url).then(() => host.clock.breathe());
+    expect([statuses, ports.size]).toEqual([[], 1]);
+  });
+
+  test('sloppy headers are read', async () => {
+    const answer = 'HTTP/1.1 200 OK\nX-Odd: a\x01b\nContent-Length: 2\nConnection: close\n\nok';
+    const sloppy = createServer((socket) => socket.once('data', () => socket.end(answer)));
+    await once(sloppy.listen(0, '127.0.0.1'), 'listening');
+    expect(await read(`http://127.0.0.1:${(sloppy.address() as AddressInfo).port}/`)).toBe('ok');
+    sloppy.close();
+  });
+
+  test('a TLS failure is not tried again', async () => {
+    await expect(read(server.url('/').replace('http:', 'https:'))).rejects.toThrow(/request failed \(.*\)$/s);
+  });
+
+  test('http_proxy carries requests, except to the hosts in no_proxy', async () => {
+    routes['http://data.test/a'] = { body };
+    vi.stubEnv('http_proxy', server.url('').replace('//', '//me:pw@'));
+    vi.stubEnv('no_proxy', 'a.test, .b.test');
+    expect(await read('http://data.test/a')).toBe(body);
+    const sent = { host: 'data.test', 'proxy-authorization': `Basic ${btoa('me:pw')}`, 'user-agent': 'eddyline' };
+    expect(server.requests.at(-1)?.headers).toMatchObject(sent);
+    const proxied = (name: string): boolean => 'path' in proxyOptions(new URL(`http://${name}/`), {});
+    expect(['a.test', 'x.b.test', 'localhost', 'aa.test'].filter(proxied)).toEqual(['aa.test']);
   });
 
   test('a refused connection is an error', async () => {

@@ -1,10 +1,20 @@
 /** A Host that touches nothing real: virtual time, files in memory, and a scripted network. */
 import { STATUS_CODES } from 'node:http';
 import { posix } from 'node:path';
-import { gunzipSync } from 'node:zlib';
+import { brotliDecompressSync, constants, gunzipSync, inflateRawSync, inflateSync } from 'node:zlib';
 import { EddylineError, SqlState } from '../../src/data/errors.ts';
-import type { Budget, Host, HttpRequest, HttpResponse, LocalFile, TempFile, Thread } from '../../src/host/host.ts';
+import type {
+  Budget,
+  Compression,
+  Host,
+  HttpRequest,
+  HttpResponse,
+  LocalFile,
+  TempFile,
+  Thread,
+} from '../../src/host/host.ts';
 import { onAbort } from '../../src/io/abort.ts';
+import { createHash } from '../../src/node/host.ts';
 import { VirtualClock } from './clock.ts';
 
 type Content = string | Uint8Array;
@@ -199,7 +209,8 @@ export function testHost(options: TestHostOptions = {}): TestHost {
     realPath,
     createTempFile,
     fetch,
-    gunzip,
+    decompress,
+    createHash,
     stdin: () => play(scriptOf(input), input.ending),
     parallelism: options.parallelism ?? 1,
     memory: options.memory ?? 4 * 2 ** 30,
@@ -240,11 +251,24 @@ export function seededRandom(seed: number): () => number {
   };
 }
 
+const DECOMPRESSORS = {
+  gzip: gunzipSync,
+  deflate: inflateSync,
+  'deflate-raw': inflateRawSync,
+  brotli: brotliDecompressSync,
+};
+
 /** All at once: streaming zlib works on other threads, which virtual time would not wait for. */
-async function* gunzip(compressed: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+async function* decompress(format: Compression, compressed: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const chunks: Uint8Array[] = [];
-  for await (const chunk of compressed) chunks.push(chunk);
-  yield gunzipSync(Buffer.concat(chunks));
+  try {
+    for await (const chunk of compressed) chunks.push(chunk);
+  } catch (error) {
+    const finishFlush = format === 'brotli' ? constants.BROTLI_OPERATION_FLUSH : constants.Z_SYNC_FLUSH;
+    yield DECOMPRESSORS[format](Buffer.concat(chunks), { finishFlush });
+    throw error;
+  }
+  yield DECOMPRESSORS[format](Buffer.concat(chunks));
 }
 
 function isContent(value: unknown): value is Content {

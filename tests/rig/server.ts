@@ -28,6 +28,8 @@ export interface LoggedRequest {
   /** With its query. */
   readonly path: string;
   readonly headers: IncomingHttpHeaders;
+  /** The client's, which tells its connections apart. */
+  readonly port: number | undefined;
   body: string;
   bytesSent: number;
   /** True if the client left before the end. */
@@ -53,7 +55,16 @@ export async function startServer(routes: Readonly<Record<string, Route | Handle
   const server = createServer((request, response) => {
     const { method = '', url: path = '', headers } = request;
     const closed = new Promise<void>((resolve) => response.once('close', resolve));
-    const log: LoggedRequest = { method, path, headers, body: '', bytesSent: 0, aborted: false, closed };
+    const log: LoggedRequest = {
+      method,
+      path,
+      headers,
+      port: request.socket.remotePort,
+      body: '',
+      bytesSent: 0,
+      aborted: false,
+      closed,
+    };
     requests.push(log);
     const route = routes[path.split('?')[0]] ?? routes['*'] ?? { status: 404 };
     request.setEncoding('utf8').on('data', (text: string) => (log.body += text));

@@ -1,0 +1,77 @@
+/** Waits that end as soon as a signal aborts. */
+import type { Clock } from '../host/host.ts';
+import { onAbort } from './abort.ts';
+
+export async function sleep(ms: number, clock: Clock, signal: AbortSignal): Promise<void> {
+  signal.throwIfAborted();
+  await new Promise<void>((resolve) => {
+    const finish = (): void => {
+      cancel();
+      unlisten();
+      resolve();
+    };
+    const cancel = clock.after(ms, finish);
+    const unlisten = onAbort(signal, finish);
+  });
+  signal.throwIfAborted();
+}
+
+interface Waiter {
+  /** Takes a permit, unless the waiter has left. */
+  admit(): boolean;
+  fail(error: unknown): void;
+}
+
+/** Permits, given first come, first served. */
+export class Semaphore {
+  #free: number;
+  /** A queue as two stacks, since `shift` is slow on a long array. */
+  #newer: Waiter[] = [];
+  #older: Waiter[] = [];
+
+  constructor(permits: number) {
+    this.#free = permits;
+  }
+
+  async hold<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    signal.throwIfAborted();
+    if (this.#free > 0) this.#free--;
+    else await this.#queue(signal);
+    try {
+      return await work();
+    } finally {
+      this.#release();
+    }
+  }
+
+  failWaiters(error: unknown): void {
+    for (let waiter = this.#next(); waiter !== undefined; waiter = this.#next()) waiter.fail(error);
+  }
+
+  #queue(signal: AbortSignal): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const fail = (error: unknown): void => {
+        unlisten();
+        reject(error);
+      };
+      const unlisten = onAbort(signal, () => fail(signal.reason));
+      const admit = (): boolean => {
+        if (signal.aborted) return false;
+        unlisten();
+        resolve();
+        return true;
+      };
+      this.#newer.push({ admit, fail });
+    });
+  }
+
+  #release(): void {
+    for (let waiter = this.#next(); waiter !== undefined; waiter = this.#next()) if (waiter.admit()) return;
+    this.#free++;
+  }
+
+  #next(): Waiter | undefined {
+    if (this.#older.length === 0) [this.#older, this.#newer] = [this.#newer.reverse(), this.#older];
+    return this.#older.pop();
+  }
+}
