@@ -125,7 +125,7 @@ export class DeferredFolds implements Accumulator {
     [this.#memory, this.#newest, this.#previous] = [this.#parent.child(), [], []];
     this.#entries = this.#noEntries();
     this.open(0, groups.length);
-    this.add(owners, entries);
+    if (entries.length > 0) this.add(owners, entries);
     old.release();
   }
 
