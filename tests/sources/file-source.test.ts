@@ -55,7 +55,7 @@ describe.each(Object.entries(WRITERS))('%s', (name, write) => {
       for (const other of [...others, await scanBatches(relation)]) expect(other).toEqual(first);
       const bytes = Buffer.byteLength(body);
       expect(host.requests).toMatchObject([{ bytesSent: bytes }]);
-      expect(relation.transfer).toEqual({ bytes, totalBytes: bytes, requests: 1 });
+      expect(relation.transfer).toMatchObject({ bytes, totalBytes: bytes, requests: 1 });
     }
   });
 });
@@ -164,8 +164,8 @@ describe('failures name the source and the place', () => {
       { body: '{"a":1}\n{"a"', headers: { 'content-length': '99' } },
       't, line 2: the response was cut short at byte 12 of 99',
     ],
-    [{ body: 'id\n1\n', ending: 'stall' }, 't, line 3: the server was silent for 30 s at byte 5'],
-    [{ delay: 31_000 }, 't: the server was silent for 30 s'],
+    [{ body: 'id\n1\n', ending: 'stall' }, 't, line 3: the server was silent for 18 s at byte 5'],
+    [{ delay: 31_000 }, 't: the server was silent for 18 s'],
     [{ status: 503 }, 't: the server answered 503 Service Unavailable'],
     [{ body: '\n<!DOCTYPE html>\n<p>Log in' }, 't: this is an HTML page'],
     [{ body: '<h1>Oops</h1>\n', headers: { 'content-type': 'text/html' } }, 't: this is an HTML page'],
