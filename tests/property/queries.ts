@@ -235,8 +235,8 @@ class Queries implements Subqueries {
     if (lateral && dice.chance(0.6)) tests[0] = 'true';
     if (tests[0] !== 'true' && dice.chance(0.2)) tests.push(this.#plain.link(left.columns, right.columns));
     if (tests[0] !== 'true' && dice.chance(0.25)) {
-      // A subquery in an outer join's condition may read only one side.
-      const own = type === 'INNER' ? columns : dice.pick([left, right]).columns;
+      // A subquery in a full join's condition may read only one side.
+      const own = type === 'FULL' ? dice.pick([left, right]).columns : columns;
       tests.push(dice.chance(0.5) ? this.#rich.test({ own, outer }) : this.#plain.test({ own: columns, outer }));
     }
     return { columns, sql: `${left.sql} ${type} JOIN ${right.sql} ON ${tests.join(' AND ')}` };
