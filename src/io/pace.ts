@@ -9,10 +9,11 @@ const FEW = 3;
 const GROWTH = 0.04;
 
 /**
- * A declared limit says how fast the server's bucket fills, but not how much it holds. So up to a second's worth of
+ * A declared limit says how fast the server's bucket fills, but not how much it holds. So most of a second's worth of
  * requests go ahead of their turn, this much faster: gently enough that a small bucket refuses only one or two.
  */
 const HASTE = 1.5;
+const BURST_MS = 800;
 /** Timers are about this late, which high rates must make up for. */
 const TIMER_MS = 2;
 
@@ -31,7 +32,7 @@ export class Pace {
 
   constructor(limit = Infinity) {
     this.#limit = this.#rate = limit;
-    this.#burstMs = limit === Infinity ? 0 : Math.max(0, 1000 - 1000 / limit);
+    this.#burstMs = limit === Infinity ? 0 : Math.max(0, BURST_MS - 1000 / limit);
   }
 
   /** When the next request may go. */
@@ -60,13 +61,15 @@ export class Pace {
       this.#rate = FIRST_GUESS;
       this.#slowStart = true;
     } else if (this.#burstMs > 0) {
-      this.#burstMs = 0;
+      // The lead that was refused shows about how much the bucket holds.
+      const lead = Math.min(this.#burstMs, this.#turn - now);
+      this.#burstMs = (lead * this.#rate) / 1000 > 2 * FEW ? lead / 2 : 0;
     } else if (this.#accepted > 0) {
       // A server that accepts nothing at all is closed for a while, and says nothing about the rate.
       this.#rate *= this.#accepted < FEW ? STEEP_DECREASE : DECREASE;
       this.#slowStart = false;
     }
     this.#accepted = 0;
-    this.#turn = now + 1000 / this.#rate;
+    this.#turn = Math.max(this.#turn, now + 1000 / this.#rate);
   }
 }

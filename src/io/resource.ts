@@ -33,18 +33,21 @@ interface ResourceOptions {
   readonly allow: AllowList;
   readonly encoding: string | undefined;
   readonly broker?: Broker;
+  /** For a URL whose requests count with another's. */
+  readonly meter?: Meter;
 }
 
 /** The resource is held until the context's signal aborts, even if this fails. Errors do not name the source. */
 export async function openResource(
   location: string,
-  { allow, encoding, broker }: ResourceOptions,
+  { allow, encoding, broker, meter }: ResourceOptions,
   context: SourceContext,
 ): Promise<Resource> {
   const { host, signal } = context;
   signal.throwIfAborted();
   const decoder = decoderFor(encoding);
-  if (isHttp(location)) return openUrl(parseUrl(location), allow, broker ?? new Broker(host), decoder, context);
+  if (isHttp(location))
+    return openUrl(parseUrl(location), allow, broker ?? new Broker(host), meter ?? new Meter(), decoder, context);
   const scheme = /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.exec(location);
   if (scheme !== null) throw unsupported(`reading from ${scheme[0]}`, undefined, 'Use a path or an http(s) URL.');
 
@@ -58,10 +61,10 @@ async function openUrl(
   url: URL,
   allow: AllowList,
   broker: Broker,
+  meter: Meter,
   decoder: TextDecoder | undefined,
   context: SourceContext,
 ): Promise<Resource> {
-  const meter = new Meter();
   const { body, ...reply } = await broker.stream({ url, allow, meter, signal: context.signal });
   return {
     http: { ...reply, next: linkOf(reply), meter },

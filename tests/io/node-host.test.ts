@@ -188,7 +188,8 @@ describe('HTTP', () => {
     [{ status: 302 }, 'answered 302'],
     [{ body, status: 206 }, 'only a part'],
     [{ body, headers: { 'content-encoding': 'zstd' } }, 'zstd is not supported'],
-    [{ body, headers: { link: '/2; rel=next' } }, 'Link header is malformed'],
+    [{ body, headers: { link: '/2; rel=next' } }, 'Link header cannot be read'],
+    [{ body, headers: { link: '</a>; nopush, </2>; rel=next' } }, 'Link header cannot be read'],
     [{ status: 302, headers: { location: 'file:///a.csv' } }, 'not an HTTP URL'],
     [{ status: 302, headers: { location: '?again' } }, 'more than 20 times'],
   ])('fails for route %#', async (route, message) => {
