@@ -10,6 +10,7 @@ import { duckdbSql, eddylineSql, type Job } from '../job.ts';
 import type { Options } from '../options.ts';
 import { duckdbOracle, eddylineCommand, measure } from '../process.ts';
 import { attempt, median, megabytes, printRow, seconds, times } from '../report.ts';
+import { webApis } from './web-apis.ts';
 
 const BYTES_PER_SECOND = 2e6;
 
@@ -32,7 +33,7 @@ export async function network(options: Options): Promise<boolean> {
   console.log(`CSV from loopback at ${megabytes(BYTES_PER_SECOND)}/s a file, with no Range support.`);
   const joined = await attempt('join', () => reportJoin(options));
   const limited = await attempt('LIMIT 10', () => reportLimit(options));
-  return joined !== undefined && limited !== undefined;
+  return (await webApis(options)) && joined !== undefined && limited !== undefined;
 }
 
 async function reportJoin(options: Options): Promise<Run> {
