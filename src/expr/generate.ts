@@ -29,6 +29,8 @@ export class Generator {
   readonly #vectors: readonly Vector[];
   /** The subexpressions already computed on the way to the current statement. */
   #known = new Map<string, Operand>();
+  /** By column id, the arrays of Values that are made once for the batch. */
+  readonly #decoded = new Map<number, string>();
   /** The values of the enclosing `let`s. */
   readonly #held: Operand[] = [];
 
@@ -86,8 +88,9 @@ export class Generator {
     const read = (array: string): string => `${writer.hoist(array)}[i]`;
     const isNull = vector.nulls === null ? 'false' : writer.let(`${read(`v[${index}].nulls`)} !== 0`);
     if (boxed || vector.layout === 'object') {
-      const values = `${writer.pass(valuesOf)}(${writer.pass(type)}, v[${index}])`;
-      return { form: 'boxed', code: writer.let(read(values)), type, isNull };
+      if (!this.#decoded.has(id))
+        this.#decoded.set(id, writer.hoist(`${writer.pass(valuesOf)}(${writer.pass(type)}, v[${index}])`));
+      return { form: 'boxed', code: writer.let(`${this.#decoded.get(id)}[i]`), type, isNull };
     }
     if (vector.layout === 'text') {
       const [start, end] = [writer.let(read(`v[${index}].starts`)), writer.let(read(`v[${index}].ends`))];

@@ -17,6 +17,8 @@ interface Wanted {
 }
 
 export class Inbox {
+  /** How many replies have been admitted. */
+  admitted = 0;
   readonly #requests: Requests;
   readonly #watched: ReadonlySet<string>;
   readonly #tables = new Map<string, Wanted>();
@@ -42,9 +44,6 @@ export class Inbox {
   recordsOf(table: string): number | undefined {
     return this.#tables.get(table)?.records;
   }
-
-  /** Changes whenever a reply is admitted. */
-  admitted = 0;
 
   lookUp({ scan, method }: Lookup, key: readonly Value[], types: readonly Type[]): Reply<Found> {
     const { table, columns } = this.#tables.get(scan.table) as Wanted;

@@ -25,6 +25,8 @@ export class Suspending implements Operator {
   readonly #evaluate: (batch: Batch) => Batch | undefined;
   readonly #context: Context;
   readonly #held: Held[] = [];
+  /** One task at a time lets rows go, so that they keep their order. */
+  #releasing = false;
 
   constructor(plan: Plan, inner: { push(batch: Batch): Batch | undefined }, context: Context) {
     this.#plan = plan;
@@ -66,8 +68,6 @@ export class Suspending implements Operator {
       });
     }
   }
-
-  #releasing = false;
 
   *#release(): Task {
     if (this.#releasing) return;
