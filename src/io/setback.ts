@@ -21,7 +21,7 @@ const BRIEF_PATIENCE_MS = 1000;
 const MIN_ATTEMPTS = 3;
 const FIRST_DELAY_MS = 100;
 const DELAY_GROWTH = 1.5;
-const MAX_DELAY_MS = 2000;
+const MAX_DELAY_MS = 1000;
 
 /** A run of setbacks with no progress between them. */
 export class Backoff {

@@ -101,7 +101,7 @@ describe('pacing', () => {
       const results = await Promise.allSettled(getMany(5000));
       expect(results.every(({ status }) => status === 'rejected')).toBe(true);
       expect(elapsed()).toBeLessThan(30_000);
-      expect(meter.requests).toBeLessThan(400);
+      expect(meter.requests).toBeLessThan(16 * 30);
     },
   );
 

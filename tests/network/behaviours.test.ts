@@ -27,7 +27,7 @@ describe('a server in trouble', () => {
       const { db, host, elapsed } = serving((): FakeRoute => (elapsed() < 5000 ? fault : { body }));
       expect((await db.query(SQL)).rows).toEqual(ROWS);
       expect(host.requests.length).toBeLessThan(15);
-      expect(elapsed()).toBeLessThan(7500);
+      expect(elapsed()).toBeLessThan(6500);
     },
   );
 
@@ -50,6 +50,14 @@ describe('a server in trouble', () => {
     await expect(failure).rejects.toThrow(message);
     await expect(failure).rejects.not.toThrow('hush');
     expect(elapsed()).toBeLessThanOrEqual(ms);
+  });
+
+  test('is shown as throttled while the query waits for it', async () => {
+    const slowCut = { ...cut, body: [{ bytes: 'id\n1\n' }, { bytes: '2\n', delay: 1000 }] };
+    const { db } = serving(inTurn(slowCut, { status: 429, headers: { 'retry-after': '7' } }, rest({})));
+    const states = [];
+    for await (const { sources } of db.refine(SQL)) states.push(sources[0].state);
+    expect([states.includes('throttled'), states.at(-1)]).toEqual([true, 'done']);
   });
 
   test('is borne with for as long as each attempt gets further', async () => {
