@@ -35,7 +35,7 @@ const DIFFERENCES = `## Differences and limits
 | Intervals | The hours, minutes and seconds together hold at most 285 years. |
 | Time zones | Rules come from the JavaScript runtime. As in PostgreSQL, the zone \`UTC+3\` is three hours behind UTC. |
 | Templates | Names are English and the locale is C. \`FX\` is ignored. \`TZ\` shows an offset where English has no abbreviation. |
-| JSON | \`json\` and \`jsonb\` are one type, which keeps its source's spelling and compares as text. A cast to text removes a string's quotes. There is no SQL/JSON path language. Functions that walk a whole value go 1,000 levels deep. |
+| JSON | \`json\` and \`jsonb\` are one type, which keeps its source's spelling and compares by value. There is no SQL/JSON path language. Functions that walk a whole value go 1,000 levels deep. |
 | Arrays | They have one dimension and start at 1. |
 | Size | A function that lengthens a text or an array stops at 100,000,000 characters or elements. |`;
 

@@ -92,9 +92,12 @@ export function lenient(test: Expr): Expr {
   return { kind: 'lenient', type: 'boolean', args: [test] };
 }
 
-/** Builds an expression that uses a value several times, though it must be evaluated only once. */
+/** Up to this size a value is simply repeated, which leaves the planner free to split and move what uses it. */
+const MAX_REPEATED_SIZE = 100;
+
+/** Builds an expression that uses a value several times, as if it were evaluated once. */
 export function reusing(value: Expr, build: (value: Expr) => Expr): Expr {
-  if (!isVolatile(value)) return build(value);
+  if (!isVolatile(value) && !isLargerThan(value, MAX_REPEATED_SIZE)) return build(value);
   const traits = ({ type, scale, origin }: Expr): Typed => ({ type, scale, origin });
   const body = build({ kind: 'it', args: [], ...traits(value) });
   return { kind: 'let', args: [value, body], ...traits(body) };
@@ -142,6 +145,13 @@ export function readsOnly(expr: Expr, available: ReadonlySet<ColumnId>): boolean
 
 export function readsAny(expr: Expr, columns: ReadonlySet<ColumnId>): boolean {
   return expr.kind === 'column' ? columns.has(expr.id) : argsOf(expr).some((arg) => readsAny(arg, columns));
+}
+
+/** Counts the nodes only as far as it must. */
+export function isLargerThan(root: Expr, limit: number): boolean {
+  let size = 0;
+  const overflows = (expr: Expr): boolean => ++size > limit || argsOf(expr).some(overflows);
+  return overflows(root);
 }
 
 export function canThrow(expr: Expr): boolean {

@@ -28,14 +28,11 @@ function describer(program: Program): (plan: Plan) => string {
   const definitions = new Map<number, () => string>();
   const spellings = new Map<number, string>();
   const nameOf = (column: Column): string => {
-    const { id, name, qualifier } = column;
-    if (!spellings.has(id))
-      spellings.set(
-        id,
-        definitions.get(id)?.() ?? (qualifier !== undefined && ambiguous.has(name) ? `${qualifier}.${name}` : name),
-      );
-    return spellings.get(id) as string;
+    if (!spellings.has(column.id)) spellings.set(column.id, definitions.get(column.id)?.() ?? qualified(column));
+    return spellings.get(column.id) as string;
   };
+  const qualified = ({ name, qualifier }: Column): string =>
+    qualifying && qualifier !== undefined ? `${qualifier}.${name}` : name;
   const print = (expr: Expr): string => printExpr(expr, nameOf);
   const list = (exprs: readonly Expr[], separator = ', '): string => exprs.map(print).join(separator);
   const conditions = (tests: readonly Expr[]): string[] =>
@@ -49,6 +46,12 @@ function describer(program: Program): (plan: Plan) => string {
           (nullsFirst === descending ? '' : ` NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`),
       )
       .join(', ');
+  const labelled = (expr: Expr, column: Column): string => {
+    const [text, label] = [print(expr), nameOf(column)];
+    const isImplied =
+      column.name === '' || column.name === '?column?' || (expr.kind === 'column' && expr.name === label);
+    return isImplied || label === text ? text : `${text} AS ${label}`;
+  };
   const call = (each: AggregateCall | WindowCall): string => {
     const args =
       ('distinct' in each && each.distinct ? 'DISTINCT ' : '') +
@@ -65,7 +68,7 @@ function describer(program: Program): (plan: Plan) => string {
   const nodes = programNodes(program).flatMap((plan) =>
     plan.kind === 'reevaluate' ? programNodes(plan.body) : [plan],
   );
-  const ambiguous = ambiguousNames(nodes);
+  const qualifying = new Set(nodes.flatMap(columnsOf).flatMap(({ qualifier }) => qualifier ?? [])).size > 1;
   const united = new Set(
     nodes.flatMap((plan) =>
       plan.kind === 'union' || plan.kind === 'recursive' ? plan.columns.map(({ id }) => id) : [],
@@ -75,9 +78,10 @@ function describer(program: Program): (plan: Plan) => string {
     if (plan.kind === 'aggregate' || plan.kind === 'window')
       for (const each of plan.calls) definitions.set(each.column.id, () => call(each));
     if (plan.kind !== 'project') continue;
-    for (const [i, { id, name }] of plan.columns.entries()) {
+    for (const [i, { id, name, qualifier }] of plan.columns.entries()) {
       const expr = plan.exprs[i];
-      if (name === '' && !united.has(id) && (expr.kind !== 'column' || expr.id !== id))
+      const isCopy = expr.kind === 'column' && expr.name === name && qualifier === undefined;
+      if ((name === '' || isCopy) && !united.has(id) && (expr.kind !== 'column' || expr.id !== id))
         definitions.set(id, () =>
           shortened(expr.kind === 'call' && !/^\w+$/.test(expr.name) ? `(${print(expr)})` : print(expr)),
         );
@@ -86,8 +90,11 @@ function describer(program: Program): (plan: Plan) => string {
 
   return (plan) => {
     switch (plan.kind) {
-      case 'scan':
-        return `Scan ${plan.name}${clause(':', list(plan.columns))}`;
+      case 'scan': {
+        const alias = qualifying ? plan.columns.at(0)?.qualifier : undefined;
+        const names = plan.columns.map(({ name }) => name).join(', ');
+        return `Scan ${plan.name}${alias === plan.name ? '' : clause(' AS', alias ?? '')}${clause(':', names)}`;
+      }
       case 'values':
         return `Values: ${plan.rows.length} ${plan.rows.length === 1 ? 'row' : 'rows'}`;
       case 'shared':
@@ -97,7 +104,7 @@ function describer(program: Program): (plan: Plan) => string {
       case 'filter':
         return `Filter ${conditions(plan.tests).join(' AND ')}`;
       case 'project':
-        return `Project ${plan.exprs.map((expr, i) => labelled(print(expr), plan.columns[i].name, expr)).join(', ') || 'nothing'}`;
+        return `Project ${plan.exprs.map((expr, i) => labelled(expr, plan.columns[i])).join(', ') || 'nothing'}`;
       case 'expand':
         return `Expand ${plan.calls.map(({ name, args }) => `${name}(${list(args)})`).join(', ')}`;
       case 'join':
@@ -133,25 +140,12 @@ function describer(program: Program): (plan: Plan) => string {
   };
 }
 
-/** The names that columns of more than one table bear. */
-function ambiguousNames(nodes: readonly Plan[]): Set<string> {
-  const columns = nodes.flatMap(columnsOf).filter(({ qualifier }) => qualifier !== undefined);
-  const tableOf = new Map(columns.map(({ name, qualifier }) => [name, qualifier]));
-  return new Set(columns.filter(({ name, qualifier }) => tableOf.get(name) !== qualifier).map(({ name }) => name));
-}
-
 function clause(lead: string, text: string): string {
   return text === '' ? '' : `${lead} ${text}`;
 }
 
 function range({ offset, count }: RowRange): string {
   return (count === Infinity ? '' : ` ${count}`) + (offset === 0 ? '' : ` after ${offset}`);
-}
-
-function labelled(text: string, name: string, expr: Expr): string {
-  return name === '' || name === '?column?' || name === text || (expr.kind === 'column' && expr.name === name)
-    ? text
-    : `${text} AS ${name}`;
 }
 
 function shortened(text: string): string {

@@ -129,7 +129,7 @@ function between(
 function evaluatedOnce(use: () => Expression, build: (use: () => Expression) => Expression): Expression {
   const value = use();
   if (['name', 'number', 'string', 'row'].includes(value.kind)) return build(use);
-  const body = build(() => ({ kind: 'it', position: use().position }));
+  const body = build(() => ({ kind: 'it', position: value.position }));
   return { kind: 'let', value, body, position: body.position };
 }
 

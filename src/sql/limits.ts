@@ -7,6 +7,10 @@ export const MAX_DEPTH = 1000;
 export const MAX_QUERY_DEPTH = 100;
 /** Nodes that BETWEEN, CASE x WHEN and grouping sets may add by repeating their operands. */
 export const MAX_REPEATED_NODES = 250_000;
+/** Nodes in a comparison, once rows and lists are written out. */
+export const MAX_TERMS = 1_000_000;
+/** Tables in one FROM clause, joined or listed. */
+export const MAX_FROM_ITEMS = 250;
 export const MAX_GROUPING_SETS = 4096;
 
 export function tooComplex(message: string, position?: number): EddylineError {

@@ -1,12 +1,13 @@
 /** SELECT, VALUES and set operations, with the clauses that may surround them. */
 import type * as Pg from 'libpg-query';
 import { EddylineError, SqlState } from '../data/errors.ts';
-import type { CommonTable, Query, Select, SelectItem, SetOperation, WindowSpec } from './ast.ts';
+import type { CommonTable, FromItem, Query, Select, SelectItem, SetOperation, WindowSpec } from './ast.ts';
 import { convertOrder, convertWindow } from './call.ts';
 import { defaultName } from './column-name.ts';
 import type { Context } from './context.ts';
 import { convertFromItem } from './from.ts';
 import { convertGrouping } from './grouping.ts';
+import { MAX_FROM_ITEMS, tooComplex } from './limits.ts';
 import { itemsOf, stringsOf, unwrap } from './nodes.ts';
 
 const SET_OPERATIONS: Partial<Record<Pg.SetOperation, SetOperation['kind']>> = {
@@ -58,18 +59,24 @@ function body(context: Context, node: Pg.SelectStmt): Query['body'] {
 
 function select(context: Context, node: Pg.SelectStmt): Select {
   const { distinctClause, targetList = [], fromClause = [], groupClause } = node;
+  const from = fromClause.map((item) => convertFromItem(context, item));
+  if (tableCount(from) > MAX_FROM_ITEMS) throw tooComplex(`one FROM joins more than ${MAX_FROM_ITEMS} tables`);
   // A plain DISTINCT is a list of one empty node.
   const distinctOn = distinctClause !== undefined && Object.keys(distinctClause[0]).length > 0;
   return {
     kind: 'select',
     distinct: distinctOn ? context.expressions(distinctClause) : distinctClause !== undefined,
     items: targetList.map((item) => selectItem(context, unwrap(item, 'ResTarget'))),
-    from: fromClause.map((item) => convertFromItem(context, item)),
+    from,
     where: context.optional(node.whereClause),
     groupingSets: groupClause && convertGrouping(context, groupClause, node.groupDistinct),
     having: context.optional(node.havingClause),
     windows: namedWindows(context, node.windowClause),
   };
+}
+
+function tableCount(items: readonly FromItem[]): number {
+  return items.reduce((count, item) => count + (item.kind === 'join' ? tableCount([item.left, item.right]) : 1), 0);
 }
 
 function selectItem(context: Context, node: Pg.ResTarget): SelectItem {

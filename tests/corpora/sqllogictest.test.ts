@@ -12,7 +12,7 @@ const total = { queries: 0, passed: 0, ms: 0 };
 
 afterAll(() => {
   const rate = Math.round((1000 * total.queries) / total.ms);
-  process.stdout.write(`sqllogictest: ${total.passed} of ${total.queries} queries pass, at ${rate} a second\n`);
+  process.stdout.write(`\nsqllogictest: ${total.passed} of ${total.queries} queries pass, at ${rate} a second\n`);
 });
 
 test('the corpus is there', () => expect(files).not.toEqual([]));

@@ -191,9 +191,9 @@ for (const zone of ['America/New_York', 'Asia/Kolkata', 'CET', '-3.5']) {
 }
 
 gives([
-  [`'"a b"'::json::text`, 'a b'],
+  [`'"a b"'::json::text`, '"a b"'],
   [`'"2024-05-31"'::json::date`, '2024-05-31'],
-  [`'null'::json::text`, 'NULL'],
+  [`'null'::json::text`, 'null'],
   ["'infinity'::date", 'error 0A000'],
   ["'today'::date", 'error 0A000'],
   ["'NaN'::numeric", 'error 22P02'],

@@ -1,6 +1,6 @@
 /** The state of binding one statement, and the shapes that the parts of the binder exchange. */
 import type { Relation } from '../../catalog/source.ts';
-import { EddylineError } from '../../data/errors.ts';
+import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Exact } from '../../data/exact.ts';
 import type { Value } from '../../data/value.ts';
 import type { Constant, Expr } from '../../expr/expression.ts';
@@ -10,6 +10,10 @@ import type { Named } from '../../sql/matching.ts';
 import { PlanContext } from '../context.ts';
 import type { Join, Plan, Scan } from '../plan.ts';
 import { Scope, type ScopeColumn } from './scope.ts';
+
+/** Views and common tables can nest queries, and multiply them, beyond what the text of one statement shows. */
+const MAX_DEPTH = 200;
+const MAX_QUERIES = 5000;
 
 export interface View extends Named {
   readonly columns: readonly ast.Name[];
@@ -100,9 +104,13 @@ export class Binder extends PlanContext {
   awaited: AwaitedColumn | undefined;
   /** How many scans have been bound. */
   scans = 0;
-  /** How deep in queries and views the binder is, and how many it has bound. */
-  depth = 0;
+  /** How many queries have been bound. */
   queries = 0;
+  /** The views that are bound once for all their mentions. */
+  readonly sharedViews = new Map<View, Bound>();
+  /** In EXPLAIN, a view's only table goes by the name under which the view is being read. */
+  readonly qualifiers = new Map<ast.FromItem, string | undefined>();
+  #depth = 0;
   readonly #recursion: Recursion;
 
   constructor(options: BindOptions, tables: ReadonlyMap<string, OpenTable>, recursion: Recursion) {
@@ -122,7 +130,19 @@ export class Binder extends PlanContext {
   }
 
   query(query: ast.Query, outer: Scope): Bound {
-    return this.#recursion.query(query, this, outer);
+    this.#depth++;
+    this.countQueries(1);
+    const bound = this.#recursion.query(query, this, outer);
+    this.#depth--;
+    return bound;
+  }
+
+  countQueries(count: number): void {
+    this.queries += count;
+    if (this.#depth <= MAX_DEPTH && this.queries <= MAX_QUERIES) return;
+    const message = 'the query is too complex, with its views and common tables written out';
+    const hint = `It may nest ${MAX_DEPTH} deep and hold ${MAX_QUERIES} subqueries. Check for a view that reads itself.`;
+    throw new EddylineError(SqlState.tooComplex, message, { hint });
   }
 
   expression(node: ast.Expression, site: Site): Expr {

@@ -57,7 +57,7 @@ function commonTable(node: ast.CommonTable, recursive: boolean, binder: Binder, 
 }
 
 /** The same rows under new column ids, so that two mentions of a table, or of a column in it, can be told apart. */
-function copy(bound: Bound, qualifier: string | undefined, binder: Binder): Bound {
+export function copy(bound: Bound, qualifier: string | undefined, binder: Binder): Bound {
   const originals = bound.outputs.map((output) => output.column);
   const columns = bound.outputs.map(({ name, column }) => ({ ...binder.columnFor(column, name), qualifier }));
   return { plan: project(bound.plan, columns, originals), outputs: outputsFor(bound, columns), growing: bound.growing };

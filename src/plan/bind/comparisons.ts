@@ -1,14 +1,9 @@
-/** Comparisons of rows, and IN lists. */
+/** Comparisons of rows. */
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
-import { isExactType } from '../../data/types.ts';
-import { and, constant, or, reusing, type Expr } from '../../expr/expression.ts';
-import { simplify } from '../../expr/simplify.ts';
+import { and, or, type Expr } from '../../expr/expression.ts';
 import type * as ast from '../../sql/ast.ts';
 import type { Binder, Site } from './binder.ts';
 import { rowNamed } from './names.ts';
-
-/** From this many constants, a set beats comparing with each. */
-const SET_THRESHOLD = 12;
 
 /** The items of a row, or a lone value as a row of one. */
 export function bindOperands(node: ast.Expression, site: Site): Expr[] {
@@ -42,30 +37,4 @@ export function compareRows(
   const from = (i: number): Expr =>
     i === left.length - 1 ? compare(operator, i) : or([compare(operator[0], i), and([compare('=', i), from(i + 1)])]);
   return from(0);
-}
-
-export function bindInList(
-  operand: ast.Expression,
-  list: readonly ast.Expression[],
-  position: number | undefined,
-  site: Site,
-): Expr {
-  const { binder } = site;
-  const left = bindOperands(operand, site);
-  const rows = list.map((item) => bindOperands(item, site));
-  if (rows.length >= SET_THRESHOLD && [left, ...rows].every((row) => row.length === 1)) {
-    const [probe, ...items] = binder.typer.together([...left, ...rows.flat()], 'IN', position);
-    const folded = items.map((item) => simplify(item, binder.environment));
-    if (
-      folded.every((item) => item.kind === 'constant') &&
-      (isExactType(probe.type) || probe.type === 'text' || probe.type === 'date')
-    ) {
-      const values = folded.map((item) => item.value).filter((value) => value !== null);
-      const found: Expr = { kind: 'in', type: 'boolean', args: [probe], values };
-      return values.length === folded.length ? found : or([found, constant('boolean', null)]);
-    }
-  }
-  return reusing(left[0], (first) =>
-    or(rows.map((row) => compareRows('=', left.with(0, first), row, position, binder))),
-  );
 }

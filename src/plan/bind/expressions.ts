@@ -1,16 +1,28 @@
 /** Binds and types expressions. */
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import { parseExact, type Exact } from '../../data/exact.ts';
-import { and, constant, isNull, or, reusing, TRUE, type Constant, type Expr } from '../../expr/expression.ts';
+import {
+  and,
+  constant,
+  isLargerThan,
+  isNull,
+  or,
+  reusing,
+  TRUE,
+  type Constant,
+  type Expr,
+} from '../../expr/expression.ts';
 import { isPath } from '../../expr/overloading.ts';
 import { sharedTraits } from '../../expr/result-traits.ts';
 import { simplify } from '../../expr/simplify.ts';
 import type * as ast from '../../sql/ast.ts';
+import { MAX_TERMS, tooComplex } from '../../sql/limits.ts';
 import { bindStored } from './assignments.ts';
 import type { Binder, Site } from './binder.ts';
 import { bindCall } from './calls.ts';
 import { bindCast } from './casts.ts';
-import { bindFields, bindInList, bindOperands, compareRows } from './comparisons.ts';
+import { bindFields, bindOperands, compareRows } from './comparisons.ts';
+import { bindInList } from './in-list.ts';
 import { bindName, expandStar, pathStep, reachInto, rowAsJson } from './names.ts';
 import { Scope } from './scope.ts';
 import { bindArrayQuery, bindExists, bindQuantifiedQuery, bindRowQuery, bindScalarQuery } from './subqueries.ts';
@@ -64,7 +76,7 @@ export function bindExpression(node: ast.Expression, site: Site): Expr {
       return typer.call('not', [compareRows('is not distinct from', left, right, position, site.binder)]);
     }
     case 'inList':
-      return bindInList(node.operand, node.list, position, site);
+      return bounded(bindInList(node, site), position);
     case 'quantifiedArray': {
       const how = [constant('text', node.operator), constant('boolean', node.quantifier === 'all')];
       return typer.call('quantified', [bind(node.operand), bind(node.array), ...how], position);
@@ -140,6 +152,12 @@ export function bindConstant(
   return expr;
 }
 
+/** For the comparisons that repeat an operand, and so could double an expression's size at each level. */
+function bounded(expr: Expr, position: number | undefined): Expr {
+  if (isLargerThan(expr, MAX_TERMS)) throw tooComplex(`a comparison expands to more than ${MAX_TERMS} terms`, position);
+  return expr;
+}
+
 function numberLiteral(text: string): Constant {
   const value = parseExact(text) as Exact;
   if (/^[+-]?\d+$/.test(text)) return constant('bigint', value);
@@ -166,10 +184,11 @@ function bindOperator(
   if (operands.length === 2 && operands[0].kind === 'row') {
     const [left, other] = [bindOperands(operands[0], site), operands[1]];
     const right = other.kind === 'scalarQuery' ? bindRowQuery(other.query, position, site) : bindOperands(other, site);
-    return compareRows(operator, left, right, position, binder);
+    return bounded(compareRows(operator, left, right, position, binder), position);
   }
   const args = operands.map((operand) => bindExpression(operand, site));
   const call = binder.typer.call(operator, args, position);
+  if (args.some(isPath)) bounded(call, position);
   const truncates =
     operator === '/' && binder.options.integerDivision && call.args.every((arg) => arg.type === 'bigint');
   return truncates ? binder.typer.call('div', call.args) : call;

@@ -1,5 +1,4 @@
 /** Binds a whole query: WITH, its body, ORDER BY and LIMIT. */
-import { EddylineError, SqlState } from '../../data/errors.ts';
 import type * as ast from '../../sql/ast.ts';
 import { Computed } from '../context.ts';
 import { bindInsertion } from './assignments.ts';
@@ -13,24 +12,10 @@ import { bindSelect, type Ordered } from './select.ts';
 import { bindSetOperation, bindValues } from './set-operations.ts';
 import { bindSortKeys } from './sort-keys.ts';
 
-/** Views and common tables can nest queries, and multiply them, beyond what the text of one statement shows. */
-const MAX_DEPTH = 200;
-const MAX_QUERIES = 20_000;
-
 export function bindQuery(query: ast.Query, binder: Binder, outer: Scope): Bound {
-  if (++binder.depth > MAX_DEPTH || ++binder.queries > MAX_QUERIES) {
-    throw new EddylineError(
-      SqlState.tooComplex,
-      'the query is too complex, with its views and common tables written out',
-      {
-        hint: `It may nest ${MAX_DEPTH} deep and hold ${MAX_QUERIES} subqueries. Check for a view that reads itself.`,
-      },
-    );
-  }
   const scope = bindWith(query, binder, outer);
   const { order, ...bound } = bindBody(query, binder, scope);
   const plan = sortedAndLimited(bound.plan, order, query, binder, scope);
-  binder.depth--;
   return { ...bound, plan };
 }
 

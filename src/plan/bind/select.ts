@@ -123,13 +123,15 @@ export function bindSelect(
     const literal = expr.kind === 'constant' && expr.untyped ? expr : undefined;
     return { name, folded, literal, column: columns.get(expr) as Column };
   });
+  // Keys may be computed from the outputs.
+  const keys = new Computed(binder, firstOwnId);
   const order = bindSortKeys(
     orderBy.map((item, i) => ({ ...item, expr: valueOf(orderItems[i]) })),
-    computed,
+    keys,
     binder,
   );
-  const partition = distinctOn?.map((item) => computed.add(binder.typer.canonical(valueOf(item))));
-  plan = computed.over(plan);
+  const partition = distinctOn?.map((item) => keys.add(binder.typer.canonical(valueOf(item))));
+  plan = keys.over(computed.over(plan));
 
   if (partition !== undefined) plan = binder.limitEach(plan, columnsIn(partition), order, { offset: 0, count: 1 });
   if (select.distinct === true) {

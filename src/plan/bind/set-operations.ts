@@ -10,14 +10,13 @@ import type { Plan } from '../plan.ts';
 import { distinctRows, extend, join, ONE_ROW, project } from '../tree.ts';
 import { aggregateCall } from './aggregates.ts';
 import type { Attachment, Binder, Bound, Output } from './binder.ts';
-import { bindExpression } from './expressions.ts';
 import type { Scope } from './scope.ts';
 import { attach } from './subqueries.ts';
 
 export function bindValues({ rows }: ast.Values, binder: Binder, scope: Scope): Bound {
   const attachments = rows.map((): Attachment[] => []);
   const bound = rows.map((row, i) =>
-    row.map((node) => bindExpression(node, { binder, scope, attachments: attachments[i], clause: 'VALUES' })),
+    row.map((node) => binder.expression(node, { binder, scope, attachments: attachments[i], clause: 'VALUES' })),
   );
   const aligned = align(bound, 'VALUES', rows[0][0]?.position, binder);
   const columns = aligned.columns.map((column, i) => ({ ...column, name: `column${i + 1}` }));

@@ -17,7 +17,7 @@ import {
   type Expr,
 } from '../../expr/expression.ts';
 import type * as ast from '../../sql/ast.ts';
-import { Computed } from '../context.ts';
+import { Computed, standsAlone } from '../context.ts';
 import type { Plan } from '../plan.ts';
 import { columnIdsOf, exprsOf, filter, join, ONE_ROW, outerColumnsOf } from '../tree.ts';
 import { aggregateCall } from './aggregates.ts';
@@ -108,18 +108,23 @@ export function bindQuantifiedQuery(
   const not = (expr: Expr): Expr => binder.typer.call('not', [expr]);
   const all = node.quantifier === 'all';
   const left = bindOperands(node.operand, site);
+  const queriesBefore = binder.queries;
   const bound = subquery(node.query, position, site);
   const right = bound.outputs.map((output) => output.column);
   const opposite = NEGATIONS.get(node.operator);
   const test = compareRows(all ? (opposite ?? node.operator) : node.operator, left, right, position, binder);
   const holds = all && opposite === undefined ? not(test) : test;
-  const twoValued = nullIsFalse && !all;
-  const plan = twoValued ? bound.plan : binder.share(bound.plan);
-
-  const found = holdsForSome(plan, holds, site);
-  if (twoValued) return found;
-  const any = or([found, and([nullForSome(plan, holds, left, right, site), NULL])]);
+  if (nullIsFalse && !all) return holdsForSome(bound.plan, holds, site);
+  // It is read up to three times, and if it reads the enclosing query, each time from a copy.
+  if (!standsAlone(bound.plan)) binder.countQueries(2 * (binder.queries - queriesBefore));
+  const any = anyRow(bound.plan, holds, left, right, site);
   return all ? not(any) : any;
+}
+
+/** ANY with its three values, where `test` compares `left` with the plan's columns `right`. */
+export function anyRow(rows: Plan, test: Expr, left: readonly Expr[], right: readonly Column[], site: Site): Expr {
+  const plan = site.binder.share(rows);
+  return or([holdsForSome(plan, test, site), and([nullForSome(plan, test, left, right, site), NULL])]);
 }
 
 function holdsForSome(plan: Plan, test: Expr, site: Site): Expr {

@@ -6,7 +6,7 @@ import type * as ast from '../../sql/ast.ts';
 import { declared, matching } from '../../sql/matching.ts';
 import type { Plan } from '../plan.ts';
 import type { Binder, Bound, OpenTable, TableReference, View } from './binder.ts';
-import { asTable } from './common-tables.ts';
+import { asTable, copy } from './common-tables.ts';
 import { bindConstant } from './expressions.ts';
 import { checkFunction } from './function-names.ts';
 import { asRange, renamed, Scope, type Range, type Visible } from './scope.ts';
@@ -19,13 +19,16 @@ export const READERS: ReadonlyMap<string, 'csv' | 'json'> = new Map([
 /** For a source that gives no estimate. Large, since storing a large input by mistake costs more than the reverse. */
 const UNKNOWN_ROWS = 1e6;
 
+/** A small view is written out at each mention, where filters can reach into it. A larger one runs once. */
+const MAX_INLINED_QUERIES = 8;
+
 type TableItem = ast.FromItem & { kind: 'table' | 'location' | 'function' };
 
 export function bindTable(item: TableItem, binder: Binder, scope: Scope): { plan: Plan; visible: Visible } {
   const common = item.kind === 'table' && item.name.length === 1 ? scope.commonTable(item.name[0]) : undefined;
   const target = common === undefined ? resolveTable(item, binder) : undefined;
   const own = item.kind === 'table' ? declared(item.name.at(-1) as ast.Name) : impliedName(target as TableReference);
-  const qualifier = item.alias?.name.text ?? own?.name;
+  const qualifier = binder.qualifiers.get(item) ?? item.alias?.name.text ?? own?.name;
   let bound: Bound;
   if (target === undefined) bound = common?.mention(item.position, qualifier) as Bound;
   else
@@ -65,10 +68,20 @@ function bindScan({ key, kind }: TableReference, qualifier: string | undefined, 
 }
 
 function bindView(view: View, qualifier: string | undefined, position: number | undefined, binder: Binder): Bound {
-  return insideView(view, position, () => {
-    const bound = binder.query(view.query, new Scope());
-    return asTable({ ...bound, outputs: renamed(bound.outputs, view.columns, view.name) }, qualifier, binder);
-  });
+  let shared = binder.sharedViews.get(view);
+  if (shared === undefined) {
+    const before = binder.queries;
+    const { body } = view.query;
+    if (body.kind === 'select' && body.from.length === 1) binder.qualifiers.set(body.from[0], qualifier);
+    const bound = insideView(view, position, () => {
+      const inner = binder.query(view.query, new Scope());
+      return { ...inner, outputs: renamed(inner.outputs, view.columns, view.name) };
+    });
+    if (binder.queries - before <= MAX_INLINED_QUERIES) return asTable(bound, qualifier, binder);
+    shared = { ...bound, plan: binder.share(bound.plan) };
+    binder.sharedViews.set(view, shared);
+  }
+  return copy(shared, qualifier, binder);
 }
 
 /** A position within a view's text means nothing in the statement that names it. */
@@ -157,8 +170,10 @@ export function tablesRead(root: ast.Query, binder: Binder): TableReference[] {
         binder.environment,
         [...READERS.keys()].filter((name) => name !== node.name),
       );
-    if (!isTableItem(node))
-      return (node instanceof Map ? [...node.values()] : Object.values(node)).forEach((child) => visit(child, common));
+    if (!isTableItem(node)) {
+      for (const child of node instanceof Map ? node.values() : Object.values(node)) visit(child, common);
+      return;
+    }
     if (
       node.kind === 'table' &&
       node.name.length === 1 &&

@@ -1,0 +1,53 @@
+/** `x IN (a, b, c)`: a comparison with each item, a set, or a join, as the list grows. */
+import { isExactType } from '../../data/types.ts';
+import { canThrow, constant, isVolatile, or, reusing, type Constant, type Expr } from '../../expr/expression.ts';
+import { isPath } from '../../expr/overloading.ts';
+import { simplify } from '../../expr/simplify.ts';
+import type * as ast from '../../sql/ast.ts';
+import type { Site } from './binder.ts';
+import { bindOperands, compareRows } from './comparisons.ts';
+import { align } from './set-operations.ts';
+import { anyRow } from './subqueries.ts';
+
+/** From this many constants, a set beats comparing with each. */
+const SET_THRESHOLD = 12;
+/** And from this many, so does a join, for the rows and types that a set cannot hold. */
+const JOIN_THRESHOLD = 100;
+
+export function bindInList({ operand, list, position }: ast.Expression & { kind: 'inList' }, site: Site): Expr {
+  const left = bindOperands(operand, site);
+  const rows = list.map((item) => bindOperands(item, site));
+  const isLong = rows.length >= SET_THRESHOLD && rows.every((row) => row.length === left.length);
+  return (
+    (isLong ? lookUp(left, rows, position, site) : undefined) ??
+    reusing(left[0], (first) =>
+      or(rows.map((row) => compareRows('=', left.with(0, first), row, position, site.binder))),
+    )
+  );
+}
+
+/** Undefined unless the items are constants. */
+function lookUp(left: Expr[], list: readonly Expr[][], position: number | undefined, site: Site): Expr | undefined {
+  const { binder } = site;
+  const aligned = align([left, ...list], 'IN', position, binder);
+  const [probe, ...items] = aligned.rows.map((row) => row.map((expr) => simplify(expr, binder.environment)));
+  if (!items.every((row): row is Constant[] => row.every((item) => item.kind === 'constant'))) return undefined;
+  const rows = items.map((row) => row.map((item) => item.value));
+  const [{ type }] = probe;
+  if (probe.length === 1 && (isExactType(type) || type === 'text' || type === 'date')) {
+    const values = rows.map(([value]) => value).filter((value) => value !== null);
+    const found: Expr = { kind: 'in', type: 'boolean', args: probe, values };
+    return values.length === rows.length ? found : or([found, constant('boolean', null)]);
+  }
+  // A join evaluates the operand for every row, even under a CASE that would not.
+  const joinable = site.attachments && !probe.some((expr) => canThrow(expr) || isVolatile(expr) || isPath(expr));
+  if (rows.length < JOIN_THRESHOLD || !joinable) return undefined;
+  const { columns } = aligned;
+  return anyRow(
+    { kind: 'values', columns, rows },
+    compareRows('=', probe, columns, position, binder),
+    probe,
+    columns,
+    site,
+  );
+}
