@@ -1,15 +1,18 @@
 /** The `eddyline` command. Whatever a piped query does not need is loaded on first use, since start-up time counts. */
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { millisecondsOf } from '../api/quantities.ts';
 import type { Session } from '../api/session.ts';
 import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
-import { openSession } from '../node/session.ts';
+import { loadCatalog, openSession } from '../node/session.ts';
 import { stdin } from '../node/streams.ts';
 import { ExitStatus, UsageError } from './exit.ts';
 import { HELP, parseOptions, type Options } from './options.ts';
 import { stderr, stdout } from './output.ts';
+import { loadParserLightly } from './parser.ts';
 import { reportError, run } from './run.ts';
+
+const DEFAULT_CATALOG = 'eddyline.yaml';
 
 async function main(args: readonly string[]): Promise<ExitStatus> {
   const options = parseOptions(args, process.stdout.isTTY);
@@ -19,7 +22,10 @@ async function main(args: readonly string[]): Promise<ExitStatus> {
   }
   const interactive = options.sql === undefined && options.file === undefined && process.stdin.isTTY;
   const session = open(options);
+  const catalog = options.catalog ?? (existsSync(DEFAULT_CATALOG) ? DEFAULT_CATALOG : undefined);
+  if (catalog !== undefined) await loadCatalog(session, catalog);
   const sql = interactive ? undefined : await readSql(options);
+  await loadParserLightly();
   try {
     if (sql !== undefined) return await run(session, sql, options);
     const { repl } = await import('./terminal/repl.ts');

@@ -12,6 +12,7 @@ Usage:
 
 Options:
   -f, --file FILE       read the statements from FILE
+      --catalog FILE    define tables and APIs (default: ./eddyline.yaml, if any)
       --format FORMAT   table, csv, json, ndjson or snapshots
                         (default: table on a terminal, csv in a pipe)
       --param VALUE     bind $1; give it again for $2, and so on
@@ -20,6 +21,8 @@ Options:
       --memory SIZE     limit working memory, as in 512MB or 4GB
       --temp-dir DIR    keep temporary files in DIR
       --timeout TIME    fail if no final answer comes within TIME, as in 30s
+      --allow-incomplete
+                        if a source fails, answer from the others and say so
   -h, --help            show this help
   -v, --version         show the version
 
@@ -28,13 +31,14 @@ Examples:
   eddyline "DESCRIBE 'https://example.com/orders.json'"
   cat log.ndjson | eddyline --param 500 "SELECT * FROM 'stdin' WHERE ms > \\$1"
 
-Exit status: 0 final answer, 1 failed, 2 wrong usage, 130 interrupted.
+Exit status: 0 final answer, 1 failed, 2 wrong usage, 3 incomplete, 130 interrupted.
 `;
 
 const FORMATS = ['table', 'csv', 'json', 'ndjson', 'snapshots'] as const;
 
 const FLAGS = {
   file: { type: 'string', short: 'f' },
+  catalog: { type: 'string' },
   format: { type: 'string' },
   param: { type: 'string' },
   set: { type: 'string' },
@@ -42,6 +46,7 @@ const FLAGS = {
   memory: { type: 'string' },
   'temp-dir': { type: 'string' },
   timeout: { type: 'string' },
+  'allow-incomplete': { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean', short: 'v' },
 } as const;
@@ -56,6 +61,8 @@ export interface Options {
   readonly format: (typeof FORMATS)[number];
   readonly params: readonly string[];
   readonly timeout?: string;
+  readonly allowIncomplete: boolean;
+  readonly catalog?: string;
   readonly session: {
     readonly threads?: number;
     readonly memory?: string;
@@ -77,6 +84,8 @@ export function parseOptions(args: readonly string[], onTerminal: boolean): Opti
     format: formatNamed(last('format') ?? (onTerminal ? 'table' : 'csv')),
     params: flags.get('param') ?? [],
     timeout: last('timeout'),
+    allowIncomplete: flags.has('allow-incomplete'),
+    catalog: last('catalog'),
     session: {
       threads: threadCount(last('threads')),
       memory: last('memory'),

@@ -1,8 +1,9 @@
 /** The named options of `read_csv` and `read_json`. */
+import { declaredType } from '../catalog/declared-type.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { excerpt } from '../data/excerpt.ts';
 import { didYouMean } from '../data/suggest.ts';
-import { TYPE_NAMES, type Type } from '../data/types.ts';
+import type { Type } from '../data/types.ts';
 import type { FormatName, ReadOptions } from './layout.ts';
 
 /** Each gives undefined for a value that is not what it `expects`. */
@@ -97,17 +98,8 @@ function parseList(text: string): [string, string][] | undefined {
   return matches.map(([, quoted, bare, type]) => [bare ?? quoted.replaceAll('""', '"'), type]);
 }
 
-/** A length or precision is accepted, but nothing is cut or rounded to it. */
 function typeNamed(spelling: string): Type {
-  const name = spelling
-    .toLowerCase()
-    .replace(/\([\d\s,]*\)/, ' ')
-    .trim()
-    .split(/\s+/)
-    .join(' ');
-  const type = TYPE_NAMES.get(name);
-  if (type !== undefined) return type;
-  throw new EddylineError(SqlState.undefinedObject, `type ${excerpt(name)} does not exist`, {
-    hint: didYouMean(name, TYPE_NAMES.keys()),
-  });
+  const found = declaredType(spelling);
+  if (typeof found === 'string') return found;
+  throw found;
 }

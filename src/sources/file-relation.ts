@@ -56,6 +56,11 @@ export class FileRelation implements Relation {
     return this.#layout.dialect.format === 'json' && !this.#allKeysSeen;
   }
 
+  /** A sample waits for a record, so it has none only if the file has none. A CSV header gives columns all the same. */
+  get blank(): boolean {
+    return this.#layout.dialect.format === 'json' && this.#recordBytes === 0;
+  }
+
   get local(): boolean {
     return this.resource.local;
   }
@@ -121,6 +126,10 @@ export class FileRelation implements Relation {
     return this.#layout.columns.some(({ type }, index) => type !== before.at(index)?.type);
   }
 
+  widen(layout: Layout): void {
+    this.#layout = mergeLayouts(this.#layout, layout);
+  }
+
   /** Notes that the records before `position` have been read. */
   reach(position: number): void {
     this.#furthest = Math.max(this.#furthest, position);
@@ -137,7 +146,7 @@ export class FileRelation implements Relation {
     this.#checkUnchanged();
     const line = this.#layout.line + lines + problem.line;
     if (problem.kind === 'fault') throw blame(problem, this.name, line);
-    this.#layout = mergeLayouts(this.#layout, problem.layout);
+    this.widen(problem.layout);
     const column = this.columns.find(({ name }) => name === problem.column.name) ?? problem.column;
     const reader = `read_${this.#layout.dialect.format}`;
     throw new SchemaChange(column, line, `Declare its type with the columns option of ${reader}.`);

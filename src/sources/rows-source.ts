@@ -64,6 +64,11 @@ class RowsRelation implements Relation {
     return !this.#allKeysSeen && !(this.#pages.ended && this.#surveyed === this.#pages.arrived);
   }
 
+  /** Opening waits for a page, so this is known from the start. */
+  get blank(): boolean {
+    return this.#pages.ended && this.#pages.arrived === 0;
+  }
+
   scan(request: ScanRequest, signal: AbortSignal): AsyncIterable<Batch | Coverage> {
     // Not in the generator, which starts only when it is first read: the columns may have widened by then.
     return this.#scan(new Map(this.#kinds), request, signal);

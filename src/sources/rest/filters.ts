@@ -1,0 +1,33 @@
+/** A query's filters as an endpoint's parameters. Each may let through more rows than its filter, but never fewer. */
+import type { Endpoint } from '../../catalog/schema.ts';
+import type { SourceFilter } from '../../catalog/source.ts';
+import { DEFAULT_SEPARATOR, spell } from './request.ts';
+
+/** Longer lists would make URLs that servers refuse. */
+const MAX_LIST_CHARACTERS = 2000;
+
+type Parameter = readonly [name: string, values: readonly string[]];
+
+/** None if the endpoint cannot say it. */
+export function parametersFor(
+  filter: SourceFilter,
+  { filters = {}, separator = DEFAULT_SEPARATOR }: Endpoint,
+): Parameter[] {
+  if (!Object.hasOwn(filters, filter.column)) return [];
+  const given = filters[filter.column];
+  const names = typeof given === 'string' ? { eq: given } : given;
+  const values = filter.values.map((value) => spell(filter.type, value).text);
+  // To most servers an empty parameter is an absent or a bad one.
+  if (values.includes('') || encodeURIComponent(values.join()).length > MAX_LIST_CHARACTERS) return [];
+  const as = (name: string | undefined, sent = values): Parameter[] => (name === undefined ? [] : [[name, sent]]);
+
+  if (filter.operator === '>') return as(names.gt ?? names.gte);
+  if (filter.operator === '>=') return as(names.gte);
+  if (filter.operator === '<') return as(names.lt ?? names.lte);
+  if (filter.operator === '<=') return as(names.lte);
+  if (values.length === 1 && names.eq !== undefined) return as(names.eq);
+  if (names.any !== undefined) return as(names.any);
+  if (names.in !== undefined && !values.some((value) => value.includes(separator)))
+    return as(names.in, [values.join(separator)]);
+  return values.length === 1 ? [...as(names.gte), ...as(names.lte)] : [];
+}

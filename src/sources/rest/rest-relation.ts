@@ -1,0 +1,172 @@
+import {
+  COVERED,
+  type Coverage,
+  type Lookup,
+  type Relation,
+  type ScanRequest,
+  type SourceContext,
+  type SourceFilter,
+  type Transfer,
+} from '../../catalog/source.ts';
+import type { Batch } from '../../data/batch.ts';
+import type { Field } from '../../data/types.ts';
+import { mergeLayouts, type Layout } from '../../formats/format.ts';
+import { ApiAccess, type Route } from './api-access.ts';
+import { pagingOf } from './client.ts';
+import { parametersFor } from './filters.ts';
+import { Listing } from './listing.ts';
+import { PageReader } from './page.ts';
+import { DEFAULT_SEPARATOR, firstRequest, withParam, type Request } from './request.ts';
+import type { Secrets } from './secrets.ts';
+
+const READ_AHEAD_PAGES = 16;
+
+export interface RestTable {
+  readonly scan: Route | undefined;
+  readonly lookups: readonly Route[];
+  /** The columns that are known without asking. */
+  readonly layout: Layout;
+  readonly key: readonly string[];
+  readonly secrets: Secrets;
+}
+
+/** A list that has been asked for. */
+interface Listed {
+  /** The first URL, with its filters. */
+  readonly href: string;
+  /** Undefined for all of them. */
+  readonly columns: readonly string[] | undefined;
+  readonly listing: Listing;
+}
+
+/** A table of an API as one query sees it. */
+export class RestRelation implements Relation {
+  readonly mayGrow = true;
+  readonly scan: Relation['scan'];
+  readonly lookups: readonly Lookup[];
+  readonly #table: RestTable;
+  readonly #access: ApiAccess;
+  readonly #listed: Listed[] = [];
+  #layout: Layout;
+  #blank = false;
+
+  constructor(table: RestTable, context: SourceContext) {
+    const { scan, lookups, layout, secrets } = table;
+    this.#table = table;
+    this.#layout = layout;
+    this.#access = new ApiAccess(lookups, this, secrets, context);
+    this.lookups = this.#access.lookups;
+    // The columns are taken now, since a generator starts only when it is first read, and they may widen by then.
+    this.scan = scan && ((request, signal) => this.#scan(this.#listing(scan, request), this.columns, request, signal));
+  }
+
+  get layout(): Layout {
+    return this.#layout;
+  }
+
+  get columns(): readonly Field[] {
+    return this.#layout.columns.map(({ name, type }) => ({ name, type }));
+  }
+
+  get blank(): boolean {
+    return this.#blank && this.#access.store.count === 0;
+  }
+
+  get transfer(): Transfer {
+    return this.#access.caller.meter;
+  }
+
+  widen(layout: Layout): void {
+    this.#layout = mergeLayouts(this.#layout, layout);
+  }
+
+  accepts(filter: SourceFilter): boolean {
+    const { scan } = this.#table;
+    return scan !== undefined && parametersFor(filter, scan.endpoint).length > 0;
+  }
+
+  /** It stops at the first change, even with `wait`: each page costs a request, and the caller will ask again. */
+  async survey(wait: boolean): Promise<boolean> {
+    const { store, caller, asked } = this.#access;
+    const { scan } = this.#table;
+    const [before, wasBlank] = [this.columns, this.blank];
+    const changed = (): boolean => {
+      store.survey();
+      return this.columns.some(({ type }, index) => type !== before.at(index)?.type);
+    };
+    try {
+      if (scan !== undefined && this.#listed.length + asked.length === 0)
+        await this.#listing(scan, { columns: [], watchNewColumns: true }).page(0, caller.signal);
+      if (changed()) return true;
+      if (!wait) return false;
+      for (const { listing } of this.#listed) {
+        while (!listing.ended) {
+          await listing.page(listing.size, caller.signal);
+          if (changed()) return true;
+        }
+      }
+      await Promise.allSettled(asked);
+      this.#blank = true;
+      return changed() || this.blank !== wasBlank;
+    } catch (error) {
+      return this.#access.fail(error);
+    }
+  }
+
+  async *#scan(
+    listing: Listing,
+    known: readonly Field[],
+    request: ScanRequest,
+    signal: AbortSignal,
+  ): AsyncGenerator<Batch | Coverage> {
+    const planned = request.columns.flatMap((name) => known.filter((column) => column.name === name));
+    const limited = request.limit !== undefined;
+    try {
+      for (let index = 0; ; index++) {
+        if (limited) listing.want(index + Math.min(index, READ_AHEAD_PAGES));
+        const span = await listing.page(index, signal);
+        if (span === undefined) break;
+        const batch = this.#access.store.decode(span, planned, request.watchNewColumns);
+        if (!limited) listing.want(index + 1 + READ_AHEAD_PAGES);
+        if (batch.length > 0) yield batch;
+      }
+    } catch (error) {
+      signal.throwIfAborted();
+      this.#access.fail(error);
+    }
+    yield COVERED;
+  }
+
+  /** One that was asked for before, if it will do. */
+  #listing({ client, endpoint }: Route, { filters = [], limit, ...wanted }: ScanRequest): Listing {
+    const { columns_param: param, separator = DEFAULT_SEPARATOR } = endpoint;
+    const filtered = filters
+      .flatMap((filter) => parametersFor(filter, endpoint))
+      .toSorted(([a], [b]) => a.localeCompare(b))
+      .reduce<Request>(
+        (request, [name, values]) => withParam(request, name, values),
+        firstRequest(client.base, endpoint),
+      );
+    const { href } = filtered.url;
+    const names = [...new Set([...this.#table.key, ...wanted.columns])];
+    const narrowed = param !== undefined && !wanted.watchNewColumns && names.length > 0;
+    const holds = ({ columns }: Listed): boolean =>
+      columns === undefined || (narrowed && names.every((name) => columns.includes(name)));
+    const earlier = this.#listed.find((listed) => listed.href === href && holds(listed));
+    if (earlier !== undefined) return earlier.listing;
+
+    const reader = new PageReader(endpoint.data_selector);
+    const { store, caller } = this.#access;
+    const listing = new Listing(
+      {
+        ...pagingOf(endpoint),
+        first: narrowed ? withParam(filtered, param, [names.join(separator)]) : filtered,
+        limit,
+        fetch: async (request) => reader.read(await client.fetch(endpoint, request, caller)),
+      },
+      store,
+    );
+    this.#listed.push({ href, columns: narrowed ? names : undefined, listing });
+    return listing;
+  }
+}
