@@ -36,7 +36,7 @@ function whole(initial: number, least: number, most = Number.MAX_SAFE_INTEGER): 
 }
 
 const SETTINGS = {
-  batch_size: whole(2 * BATCH_ROWS, 1, 65_536),
+  batch_size: whole(4 * BATCH_ROWS, 1, 65_536),
   integer_division: flag(false),
   max_recursion_depth: whole(100_000, 1),
   max_recursion_rows: whole(20_000_000, 1),

@@ -41,6 +41,12 @@ export interface SplitResult {
 const MAX_OUTPUT_ROWS = 4e6;
 const MAX_STEPS = 20_000;
 
+/**
+ * The first batch goes through in pieces this small. V8 optimises a long loop during its first call, before it has
+ * seen the code around it run; that code is then thrown away, and the function is left in a slower form for good.
+ */
+const WARM_UP_ROWS = 128;
+
 /** Which kinds of step a fragment may have. Both are given up for a scan on which they turn out not to pay. */
 export interface Reach {
   readonly multiplying: boolean;
@@ -68,6 +74,7 @@ class FragmentRunner {
   /** The partial step. It starts empty for each split, so that a split's result stands or falls alone. */
   readonly #condenser: FragmentStep | undefined;
   readonly #multiplies: boolean;
+  #warm = false;
 
   constructor({ scan, steps, tuning, timeZone }: Fragment, files: FileAccess, memory: Memory, now: () => number) {
     this.#files = files;
@@ -106,7 +113,9 @@ class FragmentRunner {
       }
     };
     const consume = (input: Batch): void => {
-      for (const chunk of input.chunks(this.#context.batchRows)) {
+      const size = Math.min(this.#context.batchRows, this.#warm ? Infinity : WARM_UP_ROWS);
+      this.#warm = true;
+      for (const chunk of input.chunks(size)) {
         this.#dataflow.admit(nodes[0], chunk);
         for (const batch of this.#dataflow.run()) {
           if (batch !== undefined) keep(condenser === undefined ? batch : condenser.push(batch, 0));
