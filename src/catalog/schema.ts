@@ -13,7 +13,10 @@ export function catalogSchema(z: typeof Zod) {
   const scalar = z.union([z.string(), z.number(), z.boolean()]);
   const params = z.record(z.string(), z.union([scalar, z.array(scalar)]));
   const headers = z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), scalar);
-  const kind = <T extends string, S extends Zod.ZodRawShape>(type: T, shape: S) =>
+  const kind = <T extends string, S extends Zod.ZodRawShape>(
+    type: T,
+    shape: S,
+  ): Zod.ZodObject<{ type: Zod.ZodLiteral<T> } & S, Zod.core.$strict> =>
     z.strictObject({ type: z.literal(type), ...shape });
 
   const auth = z.discriminatedUnion('type', [

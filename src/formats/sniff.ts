@@ -1,3 +1,4 @@
+import { unsupported } from '../data/errors.ts';
 import { readCsvPreamble } from './csv/preamble.ts';
 import { survey } from './decoder.ts';
 import { faultAt, notUtf8 } from './faults.ts';
@@ -10,6 +11,7 @@ import type { Fault, FormatName, ReadOptions, Sniffed } from './layout.ts';
 export function detectFormat(path: string, contentType: string | undefined, head: Uint8Array): FormatName {
   if (/\.(csv|tsv|psv|tab)(\.gz)?$/i.test(path)) return 'csv';
   if (/\.(json|jsonl|ndjson|geojson)(\.gz)?$/i.test(path)) return 'json';
+  if (/\.xml(\.gz)?$/i.test(path)) throw unsupported('XML', undefined, 'Use CSV or JSON.');
   const mediaType = contentType?.split(';')[0].trim() ?? '';
   if (/(csv|-separated-values)$/i.test(mediaType)) return 'csv';
   if (/json(l|lines)?$/i.test(mediaType)) return 'json';

@@ -104,6 +104,16 @@ test('a token that expires during a back-off is renewed once for all waiting pag
   expect(issued).toBe(3);
 });
 
+test('a password in base_url is refused, and not shown', async () => {
+  const api = await rig(() => json([]), {
+    api: { base_url: 'https://me:hunter2@api.test' },
+    tables: { t: table('/t') },
+  });
+  const error = await api.error('SELECT 1 FROM t');
+  expect(error.hint).toContain('http_basic');
+  expect(inspect(error)).not.toContain('hunter');
+});
+
 test('a refused client says what to check', async () => {
   const routes = { 'https://login.test': handler((_, { body }) => json({ error: body }, { status: 400 })) };
   const api = await rig(() => json([]), { api: { auth: OAUTH }, tables: { t: table('/t') }, routes, environment });

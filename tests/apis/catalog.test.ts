@@ -40,7 +40,7 @@ test.each([
     '"delimiter"',
   ],
   ['{"tables": {\n"t": 5}}', 2, 'tables.t must be'],
-])('locates the fault in %j', async (text, line, message, hint = undefined) => {
+])('locates the fault in %j', async (text, line, message, hint?: string) => {
   const error = await parseCatalog(text, 'c.yaml', { environment: {} }).catch((thrown: unknown) => thrown);
   expect(error).toMatchObject({ code: 'F0000', source: 'c.yaml', line, message: expect.stringContaining(message) });
   if (hint !== undefined) expect(error).toHaveProperty('hint', expect.stringContaining(hint));

@@ -59,8 +59,6 @@ describe('an endpoint that needs a parameter', () => {
     ['SELECT count(host) FROM hosts WHERE zone IN (SELECT name FROM zones)', 4],
     ['SELECT count(*) FROM zones z WHERE EXISTS (SELECT 1 FROM hosts h WHERE h.zone = z.name)', 3],
     ['SELECT count(*) FROM zones z WHERE NOT EXISTS (SELECT 1 FROM hosts h WHERE h.zone = z.name)', 2],
-    ["SELECT count(*) FROM zones z JOIN hosts h ON h.zone = z.name WHERE h.host = 'a2'", 2],
-    ["SELECT count(*) FROM zones z JOIN hosts h ON h.zone = z.name WHERE h.host LIKE 'a%'", 4],
   ])('is given it by %s', async (sql, count) => {
     const api = await open();
     expect(await api.rows(sql)).toEqual([[count]]);
@@ -80,6 +78,8 @@ test.each([
   ["SELECT name FROM users WHERE id = '3'", [['user 3']]],
   ['SELECT upper(name), id + 1, items->>0 FROM users WHERE id = 3', [['USER 3', 4, '1']]],
   ['SELECT x FROM users, unnest(items) AS e(x) WHERE id = 3', [[1], [2]]],
+  ['SELECT name, count(*) FROM users WHERE id = 3 GROUP BY name', [['user 3', 1]]],
+  ['SELECT b.name FROM users a JOIN users b ON b.id = (a.items->>1)::bigint WHERE a.id = 3', [['user 2']]],
   ['SELECT name FROM users WHERE id = 10', []],
   ['SELECT u.name FROM generate_series(1, 0) g(n) JOIN users u ON u.id = n', []],
   ['SELECT n, u.name FROM generate_series(10, 10) g(n) LEFT JOIN users u ON u.id = n', [[10, null]]],

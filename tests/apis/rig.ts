@@ -9,7 +9,7 @@ import type { EddylineError } from '../../src/data/errors.ts';
 import { loadParser } from '../../src/sql/parse.ts';
 import { testHost, type FakeRequest, type FakeRoute, type TestHost, type TestHostOptions } from '../rig/host.ts';
 
-export const ORIGIN = 'https://api.test';
+const ORIGIN = 'https://api.test';
 
 export type Server = (url: URL, request: FakeRequest) => FakeRoute;
 

@@ -1,5 +1,6 @@
 /** An API as a connection knows it, and one of its endpoints as a query calls it. */
 import { RATE, type Api, type Endpoint, type Paginator } from '../../catalog/schema.ts';
+import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Clock } from '../../host/host.ts';
 import type { AllowList } from '../../io/allow.ts';
 import type { Broker } from '../../io/broker.ts';
@@ -29,8 +30,13 @@ export class ApiClient {
 
   /** The definition's variables have been replaced. */
   constructor(name: string, definition: Api, network: Network, clock: Clock) {
-    const { auth, concurrency } = definition;
     this.base = httpUrl(definition.base_url, 'base_url');
+    if (this.base.username !== '' || this.base.password !== '') {
+      throw new EddylineError(SqlState.badCatalog, 'its base_url holds a user name or password', {
+        hint: 'Give them as auth: { type: http_basic, username, password }, so that they go with every page.',
+      });
+    }
+    const { auth, concurrency } = definition;
     this.#definition = definition;
     this.#network = network;
     const authenticator = auth && authenticatorOf(auth, network.secrets, network.broker, clock);
