@@ -1,5 +1,5 @@
 /** The sources that one query reads, from their opening to their closing. They outlast its plans. */
-import { COVERED, type Relation, type Source } from '../catalog/source.ts';
+import { COVERED, type Relation, type Source, type Transfer } from '../catalog/source.ts';
 import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
 import type { Budget, Host } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
@@ -14,6 +14,9 @@ export interface TablesContext {
   readonly signal: AbortSignal;
 }
 
+/** Made once, since the default reason costs a stack trace for every query. */
+const ENDED = new EddylineError(SqlState.canceled, 'the query has ended');
+
 /** Stands in for a source that could not even be opened. */
 const UNREADABLE: Relation = {
   columns: [],
@@ -27,6 +30,8 @@ const UNREADABLE: Relation = {
 export class OpenTables {
   /** By key, as each is opened. */
   readonly byKey = new Map<string, OpenTable>();
+  /** What each has fetched, as far as it has said while being opened. */
+  readonly transfers = new Map<string, Transfer>();
   readonly references: readonly TableReference[];
   readonly #context: TablesContext;
   readonly #lifetime: AbortController;
@@ -61,7 +66,13 @@ export class OpenTables {
     const openOne = async (reference: TableReference): Promise<void> => {
       const [{ key }, name] = [reference, nameOf(reference)];
       try {
-        const relation = await sourceOf(reference).open({ name, host, budget: pool, signal });
+        const relation = await sourceOf(reference).open({
+          name,
+          host,
+          budget: pool,
+          signal,
+          report: (transfer) => this.transfers.set(key, transfer),
+        });
         if (signal.aborted) relation.close?.();
         else this.byKey.set(key, { name, relation });
       } catch (error) {
@@ -104,7 +115,7 @@ export class OpenTables {
 
   /** Stops the sources' own work, such as downloads. */
   disconnect(): void {
-    this.#lifetime.abort();
+    this.#lifetime.abort(ENDED);
   }
 
   close(): void {

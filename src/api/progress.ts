@@ -6,7 +6,13 @@ import type { SourceProgress } from './results.ts';
 export function progressOf(tables: OpenTables, execution: Execution | undefined): SourceProgress[] {
   return tables.references.map((reference) => {
     const { relation, failure } = tables.byKey.get(reference.key) ?? {};
-    const { bytes = 0, totalBytes, requests = 0, retries = 0, throttled = false } = relation?.transfer ?? {};
+    const {
+      bytes = 0,
+      totalBytes,
+      requests = 0,
+      retries = 0,
+      throttled = false,
+    } = relation?.transfer ?? tables.transfers.get(reference.key) ?? {};
     const feed = execution?.feeds.find(({ key }) => key === reference.key);
     const lookedUp = execution?.inbox.recordsOf(reference.key);
     let state = feed?.state ?? (execution === undefined ? 'waiting' : 'stopped');

@@ -85,7 +85,7 @@ export class Session implements Connection {
     for (const [name, value] of Object.entries(options.settings ?? {}))
       this.settings = withSetting(this.settings, name, String(value));
     this.#host = host;
-    this.broker = new Broker(host);
+    this.broker = new Broker(host, () => this.settings.http_timeout * 1000);
     this.allow = options.allow;
     this.#sizes = sizes;
     this.pool = new Pool(memory, threads > 1);

@@ -3,6 +3,7 @@ import { BATCH_ROWS } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { didYouMean } from '../data/suggest.ts';
 import { checkTimeZone } from '../data/time-zone.ts';
+import { DEFAULT_TIMEOUT_MS } from '../io/setback.ts';
 
 interface Setting<T> {
   readonly initial: T;
@@ -37,6 +38,7 @@ function whole(initial: number, least: number, most = Number.MAX_SAFE_INTEGER): 
 
 const SETTINGS = {
   batch_size: whole(4 * BATCH_ROWS, 1, 65_536),
+  http_timeout: whole(DEFAULT_TIMEOUT_MS / 1000, 1, 86_400),
   integer_division: flag(false),
   max_recursion_depth: whole(100_000, 1),
   max_recursion_rows: whole(20_000_000, 1),

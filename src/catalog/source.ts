@@ -17,6 +17,8 @@ export interface SourceContext {
   readonly name: string;
   readonly host: Host;
   readonly budget: Budget;
+  /** Shows the source's requests in the progress reports while it is still being opened. */
+  readonly report?: (transfer: Transfer) => void;
   /** Aborts when the query ends, for whatever reason. */
   readonly signal: AbortSignal;
 }

@@ -6,6 +6,7 @@ import { contentDecoded, joined } from './filters.ts';
 import type { Arrival } from './http.ts';
 import { Pacer } from './pacer.ts';
 import type { BrokerRequest, Reply } from './request.ts';
+import { DEFAULT_TIMEOUT_MS } from './setback.ts';
 
 const API_CONCURRENCY = 16;
 const ORIGIN_CONCURRENCY = 64;
@@ -17,9 +18,12 @@ const MAX_WHOLE_BYTES = 256 << 20;
  */
 export class Broker {
   readonly #host: Host;
+  readonly #timeoutMs: () => number;
   readonly #pacers = new Map<string, Pacer>();
 
-  constructor(host: Host) {
+  /** `timeoutMs` gives the silence that a request's first attempt is allowed. */
+  constructor(host: Host, timeoutMs = (): number => DEFAULT_TIMEOUT_MS) {
+    this.#timeoutMs = timeoutMs;
     this.#host = host;
   }
 
@@ -43,7 +47,7 @@ export class Broker {
     const concurrency = api === undefined ? ORIGIN_CONCURRENCY : (api.concurrency ?? API_CONCURRENCY);
     const pacer = this.#pacers.get(key) ?? new Pacer(this.#host.clock, concurrency, api?.rateLimit);
     this.#pacers.set(key, pacer);
-    return new Call(request, pacer, this.#host);
+    return new Call(request, pacer, this.#timeoutMs(), this.#host);
   }
 
   async #wholeBody({ body, headers }: Arrival): Promise<Uint8Array> {

@@ -21,13 +21,15 @@ export interface Conditions {
 export class Call {
   readonly #request: BrokerRequest;
   readonly #pacer: Pacer;
+  readonly #timeoutMs: number;
   readonly #host: Host;
   #backoff = new Backoff();
   #attempted = false;
   /** The pacer's successes when this run of setbacks began. */
   #successesBefore = 0;
 
-  constructor(request: BrokerRequest, pacer: Pacer, host: Host) {
+  constructor(request: BrokerRequest, pacer: Pacer, timeoutMs: number, host: Host) {
+    this.#timeoutMs = timeoutMs;
     checkUrl(request.url, request.allow, 'this URL');
     this.#request = request;
     this.#pacer = pacer;
@@ -84,7 +86,7 @@ export class Call {
     const credentials = (await authenticator?.credentials(request)) ?? {};
     if (this.#attempted) request.meter.retries++;
     this.#attempted = true;
-    const { idleMs } = this.#backoff;
+    const idleMs = this.#backoff.idleMs(this.#timeoutMs);
     const arrival = await follow(request, { credentials, conditions: conditions?.headers ?? {}, idleMs }, this.#host);
     const { status, headers, trusted, exchange } = arrival;
     const quota = quotaOf(headers, this.#host.clock.now());

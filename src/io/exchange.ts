@@ -92,7 +92,11 @@ export class Exchange {
     const { clock } = this.#host;
     return new Promise((resolve, reject) => {
       const giveUp = (): void =>
-        reject(new Setback('silent', `the server was silent for ${this.#idleMs / 1000} s at ${place()}`));
+        reject(
+          new Setback('silent', `the server was silent for ${this.#idleMs / 1000} s at ${place()}`, {
+            hint: 'If it is only slow, allow it more seconds with SET http_timeout = 60.',
+          }),
+        );
       // If it was this thread that was busy, the bytes are there and need only a turn.
       const cancel = clock.after(this.#idleMs, () => void clock.breathe().then(giveUp));
       work.finally(cancel).then(resolve, reject);

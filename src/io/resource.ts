@@ -65,6 +65,7 @@ async function openUrl(
   decoder: TextDecoder | undefined,
   context: SourceContext,
 ): Promise<Resource> {
+  context.report?.(meter);
   const { body, ...reply } = await broker.stream({ url, allow, meter, signal: context.signal });
   return {
     http: { ...reply, next: linkOf(reply), meter },

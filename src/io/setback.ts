@@ -13,8 +13,9 @@ export class Setback extends EddylineError {
   }
 }
 
-/** The silence allowed to a first attempt, and to a second. Together they end a hopeless query within 30 s. */
-const IDLE_MS = [10_000, 18_000];
+/** The silence allowed to a first attempt and to a second, in timeouts. By default they end a hopeless query within 30 s. */
+const SILENCES = [1, 1.8];
+export const DEFAULT_TIMEOUT_MS = 10_000;
 const PATIENCE_MS = 15_000;
 /** For a server that has never been reached, whose address is probably wrong. */
 const BRIEF_PATIENCE_MS = 1000;
@@ -38,8 +39,8 @@ export class Backoff {
     return this.#onlyRefusals;
   }
 
-  get idleMs(): number {
-    return IDLE_MS[this.#silences];
+  idleMs(timeoutMs: number): number {
+    return timeoutMs * SILENCES[this.#silences];
   }
 
   /** How long to wait before the next attempt, or undefined to give up. */
@@ -47,7 +48,7 @@ export class Backoff {
     this.#since ??= now;
     this.#failures++;
     this.#onlyRefusals &&= kind === 'refused';
-    if (kind === 'silent' && ++this.#silences === IDLE_MS.length) return undefined;
+    if (kind === 'silent' && ++this.#silences === SILENCES.length) return undefined;
     const patience = kind === 'unreachable' && !everReached ? BRIEF_PATIENCE_MS : PATIENCE_MS;
     if (this.#failures >= MIN_ATTEMPTS && now - this.#since >= patience) return undefined;
     const delay = Math.min(MAX_DELAY_MS, FIRST_DELAY_MS * DELAY_GROWTH ** (this.#failures - 1));

@@ -25,6 +25,7 @@ export class ApiAccess {
   constructor(lookups: readonly Route[], columns: Columns, secrets: Secrets, context: SourceContext) {
     this.store = new RecordStore(columns, context);
     this.caller = { signal: context.signal, meter: new Meter() };
+    context.report?.(this.caller.meter);
     this.#secrets = secrets;
     this.#name = context.name;
     this.#fetchers = lookups.map(
