@@ -73,6 +73,8 @@ export function commonType(exprs: readonly Expr[]): Type | undefined {
   }
   if (exprs.some(isPath)) {
     if (type !== 'unknown') return isArrayType(type) ? undefined : (BESIDE_PATH[type] ?? type);
+    // A column that has shown no value yet may be a look-up's key, which json could not be.
+    if (exprs.some((expr) => expr.kind === 'column' && expr.type === 'unknown')) return 'text';
     return literals.every((literal) => parses(literal, 'json')) ? 'json' : 'text';
   }
   if (type === 'unknown' && literals.length > 0) return 'text';

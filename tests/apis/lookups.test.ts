@@ -59,6 +59,9 @@ describe('an endpoint that needs a parameter', () => {
     ['SELECT count(host) FROM hosts WHERE zone IN (SELECT name FROM zones)', 4],
     ['SELECT count(*) FROM zones z WHERE EXISTS (SELECT 1 FROM hosts h WHERE h.zone = z.name)', 3],
     ['SELECT count(*) FROM zones z WHERE NOT EXISTS (SELECT 1 FROM hosts h WHERE h.zone = z.name)', 2],
+    ["SELECT count(*) FROM zones z JOIN hosts h ON h.zone = z.name WHERE h.host = 'a2'", 2],
+    ["SELECT count(*) FROM zones z JOIN hosts h ON h.zone = z.name WHERE z.name = 'c' OR host = 'a2'", 2],
+    ["SELECT count(*) FROM zones z JOIN hosts h ON h.zone = z.name WHERE h.host LIKE 'a%'", 4],
   ])('is given it by %s', async (sql, count) => {
     const api = await open();
     expect(await api.rows(sql)).toEqual([[count]]);
@@ -90,6 +93,17 @@ test.each([
 test('a field within an undeclared column is reached', async () => {
   const api = await rig(() => json({ data: { id: 3, address: { city: 'Oslo' } } }), USERS);
   expect(await api.rows('SELECT u.address.city FROM users u WHERE id = 3')).toEqual([['Oslo']]);
+});
+
+test('a field within a column can be the key', async () => {
+  const api = await rig(
+    (url) => json(url.pathname === '/posts' ? [{ by: { login: 'ada' } }] : { login: segment(url, 2), age: 36 }),
+    {
+      tables: { posts: table('/posts'), people: table('/people/{login}') },
+    },
+  );
+  expect(await api.rows('SELECT age FROM posts p JOIN people ON login = p.by.login')).toEqual([[36]]);
+  expect(api.paths()).toEqual(['/posts', '/people/ada']);
 });
 
 describe('a list under its parent', () => {

@@ -345,6 +345,11 @@ describe('pushdown', () => {
     expect(api.paths()).toEqual(['/t?state=lost']);
   });
 
+  test('a column that is not yet known keeps the other side of an OR from being sent', async () => {
+    const api = await open((url) => json(url.search === '' ? items(5) : []), { filters: { id: 'id' } });
+    expect(await api.rows(`${IDS} WHERE id = 9 OR name = 'item 2'`)).toEqual([[2]]);
+  });
+
   test('LIMIT sets the page size, and its pages are not taken for the table later', async () => {
     const api = await open(cursors(items(300)), {
       paginator: { type: 'cursor' },

@@ -155,6 +155,12 @@ export class Binder extends PlanContext {
     return relation.blank === true || (failure !== undefined && (relation.mayGrow ?? false));
   }
 
+  /** Whether what the table shows depends on what the plan asks of it. */
+  readsSelectively(table: string): boolean {
+    const relation = this.tables.get(table)?.relation;
+    return relation?.lookups !== undefined || relation?.accepts !== undefined;
+  }
+
   relationOf({ table }: Scan): Relation {
     return (this.tables.get(table) as OpenTable).relation;
   }

@@ -106,7 +106,10 @@ export function missing(
   binder.watch(growing);
   if (!growing.some((table) => binder.showsNothing(table)))
     binder.awaited ??= new AwaitedColumn(SqlState.undefinedColumn, message, { position, hint });
-  return constant('unknown', null);
+  const nothing = constant('unknown', null);
+  if (!growing.some((table) => binder.readsSelectively(table))) return nothing;
+  // Folded away, it would change which keys and filters are sent, and so whether the name ever turns up.
+  return { kind: 'case', type: 'unknown', args: [and(columns.map(({ column }) => isNull(column))), nothing, nothing] };
 }
 
 function missingRange(name: Name, position: number | undefined, { scope }: Site): EddylineError {
