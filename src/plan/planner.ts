@@ -9,6 +9,7 @@ import { bindQuery } from './bind/query.ts';
 import { tablesRead } from './bind/tables.ts';
 import { bindLookUps } from './passes/bind-look-ups.ts';
 import { decorrelate } from './passes/decorrelate.ts';
+import { divideLast } from './passes/divide-last.ts';
 import { foldConstants } from './passes/fold-constants.ts';
 import { hoistInvariants } from './passes/hoist-invariants.ts';
 import { inlineShared } from './passes/inline-shared.ts';
@@ -27,6 +28,7 @@ type Pass = (program: Program, binder: Binder) => Program;
 const PASSES: readonly Pass[] = [
   decorrelate,
   inlineShared,
+  divideLast,
   foldConstants,
   pushFilters,
   pruneColumns,

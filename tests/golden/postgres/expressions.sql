@@ -130,3 +130,4 @@ select count(*), sum(1), max(null::int), count(null) where false
 select max('a'), min(null), array_agg('a'::text), string_agg('a', null), count('a')
 select null = null, null::int + null, -null::int, not null, null like 'a', coalesce(null,null), case when null then 1 end, array[null], null is distinct from null, nullif(null,null), greatest(null,null)
 select 1 = '1', '1' + 1, '1' < '02', '1.5' * 2.0, 1 between '0' and '2', '2' between 1 and 3
+select floor(g/100.0*100), round(g/200.0*100), ceil((g/100.0-1)*100), floor(100*(1-g/100.0)) from generate_series(1, 200) g
