@@ -97,7 +97,11 @@ function operation(context: Context, node: Pg.A_Expr, position: Position): Expre
   }
   if (kind === 'AEXPR_OP_ANY' || kind === 'AEXPR_OP_ALL') {
     const quantifier = kind === 'AEXPR_OP_ANY' ? 'any' : 'all';
-    return { kind: 'quantifiedArray', operand: left, operator: name, quantifier, array: right, position };
+    const comparison = { operand: left, operator: name, quantifier, position } as const;
+    // ANY (ARRAY(query)) means ANY (query), which is a join instead of a search of the array for each row.
+    return right.kind === 'arrayQuery'
+      ? { kind: 'quantifiedQuery', query: right.query, ...comparison }
+      : { kind: 'quantifiedArray', array: right, ...comparison };
   }
   // The grammar has already turned LIKE, ESCAPE and SIMILAR TO into operators and calls.
   return operator(name, [left, right], position);

@@ -22,7 +22,7 @@ import type { Binder, Site } from './binder.ts';
 import { bindCall } from './calls.ts';
 import { bindCast } from './casts.ts';
 import { bindFields, bindOperands, compareRows } from './comparisons.ts';
-import { bindInList } from './in-list.ts';
+import { bindInList, bindQuantifiedArray } from './in-list.ts';
 import { bindName, expandStar, pathStep, reachInto, rowAsJson } from './names.ts';
 import { Scope } from './scope.ts';
 import { bindArrayQuery, bindExists, bindQuantifiedQuery, bindRowQuery, bindScalarQuery } from './subqueries.ts';
@@ -77,10 +77,8 @@ export function bindExpression(node: ast.Expression, site: Site): Expr {
     }
     case 'inList':
       return bounded(bindInList(node, site), position);
-    case 'quantifiedArray': {
-      const how = [constant('text', node.operator), constant('boolean', node.quantifier === 'all')];
-      return typer.call('quantified', [bind(node.operand), bind(node.array), ...how], position);
-    }
+    case 'quantifiedArray':
+      return bindQuantifiedArray(node, site);
     case 'quantifiedQuery':
       return bindQuantifiedQuery(node, site);
     case 'scalarQuery':

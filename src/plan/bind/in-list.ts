@@ -1,5 +1,6 @@
 /** `x IN (a, b, c)`: a comparison with each item, a set, or a join, as the list grows. */
 import { isExactType } from '../../data/types.ts';
+import type { Value } from '../../data/value.ts';
 import { canThrow, constant, isVolatile, or, reusing, type Constant, type Expr } from '../../expr/expression.ts';
 import { isPath } from '../../expr/overloading.ts';
 import { simplify } from '../../expr/simplify.ts';
@@ -24,6 +25,25 @@ export function bindInList({ operand, list, position }: ast.Expression & { kind:
       or(rows.map((row) => compareRows('=', left.with(0, first), row, position, site.binder))),
     )
   );
+}
+
+/** Over a long constant array, `= ANY` is IN and `<> ALL` is NOT IN. */
+export function bindQuantifiedArray(node: ast.Expression & { kind: 'quantifiedArray' }, site: Site): Expr {
+  const { binder } = site;
+  const { operator, position } = node;
+  const all = node.quantifier === 'all';
+  const given = [node.operand, node.array].map((each) => binder.expression(each, site));
+  const call = binder.typer.call(
+    'quantified',
+    [...given, constant('text', operator), constant('boolean', all)],
+    position,
+  );
+  const [operand, array] = [call.args[0], simplify(call.args[1], binder.environment)];
+  const values: readonly Value[] = array.kind === 'constant' && Array.isArray(array.value) ? array.value : [];
+  if (operator !== (all ? '<>' : '=') || values.length < SET_THRESHOLD) return call;
+  const rows = values.map((value) => [constant(operand.type, value)]);
+  const found = lookUp([operand], rows, position, site);
+  return found === undefined ? call : all ? binder.typer.call('not', [found]) : found;
 }
 
 /** Undefined unless the items are constants. */

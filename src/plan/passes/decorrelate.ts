@@ -143,8 +143,12 @@ class Unnesting {
     this.#context = context;
   }
 
+  /** JSON is compared as text, because the domain has a row for each spelling of a value. */
   same(left: readonly Column[], right: readonly Column[]): Expr[] {
-    return left.map((column, i) => this.#context.typer.call('is not distinct from', [column, right[i]]));
+    const { typer } = this.#context;
+    const spelt = (column: Column): Expr =>
+      column.type === 'json' ? typer.cast({ ...column, origin: undefined }, 'text') : column;
+    return left.map((column, i) => typer.call('is not distinct from', [spelt(column), spelt(right[i])]));
   }
 
   push(plan: Plan): Pushed {

@@ -76,3 +76,7 @@ select id, id = any(select cid from o), id > all(select cid from o where false),
 select 'Oslo' in (select city from c), '1' in (select id from c), 1 in (select '1')
 select sum(qty) filter (where cid in (select id from c)) from o
 select (select max(id) from c), count(*) from o
+select id, id = any(array(select cid from o)), id <> all(array(select cid from o)), id > all(array(select cid from o where false)) from c
+select id, id = any('{1,3,5,7,9,11,13,15,17,19,21,23}'), id <> all(array[1,3,5,7,9,11,13,15,17,19,21,null]), id < any('{0,0,0,0,0,0,0,0,0,0,0,2}') from c
+select id, (select count(*) from jsonb_array_elements(j)) from (values (1, '[{"a":1,"b":2}]'::jsonb), (2, '[{"b":2,"a":1}]')) v(id, j)
+select id, e->>'a' as a from (values (1, '[{"a":1,"b":2}]'::jsonb), (2, '[{"b":2,"a":1}]')) v(id, j) left join jsonb_array_elements(j) e on true
