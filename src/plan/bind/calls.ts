@@ -95,7 +95,11 @@ function specialForm(call: ast.Call, site: Site): Expr | undefined {
   return undefined;
 }
 
-export function bindTableCall({ name, position }: ast.Call, given: readonly Expr[], binder: Binder): TableCall {
+export function bindTableCall(
+  { name, position }: Pick<ast.Call, 'name' | 'position'>,
+  given: readonly Expr[],
+  binder: Binder,
+): TableCall {
   const { definition, args, typeOf } = binder.typer.resolve(GENERATORS.named(name), name, given, position);
   const origin: Origin | undefined = name === 'unnest' && args[0].type === 'json' ? 'path' : undefined;
   const columns = definition.columns.map((column) => ({ ...binder.column(column.name, typeOf(column.type)), origin }));

@@ -47,8 +47,20 @@ export function filtered(input: Plan, condition: ast.Expression | undefined, sit
 /** A table function needs no join: it expands the rows to its left. */
 function innerJoin(left: Plan, right: Plan): Plan {
   if (left === ONE_ROW) return right;
-  const expands = right.kind === 'expand' && right.input === ONE_ROW && outerColumnsOf(right).length > 0;
-  return expands ? { ...right, input: left } : join('inner', left, right);
+  return isLateralCall(right) ? { ...right, input: left } : join('inner', left, right);
+}
+
+/** Nor does it in a left join without a condition: beside a call that gives one row, one that gives none is padded. */
+function leftJoin(left: Plan, right: Plan, tests: readonly Expr[], binder: Binder): Plan {
+  if (tests.length > 0 || !isLateralCall(right) || right.ordinality !== undefined)
+    return join('left', left, right, tests);
+  const one = constant('bigint', 1);
+  const padding = bindTableCall({ name: 'generate_series', position: undefined }, [one, one], binder);
+  return { ...right, input: left, calls: [...right.calls, padding] };
+}
+
+function isLateralCall(plan: Plan): plan is Expand {
+  return plan.kind === 'expand' && plan.input === ONE_ROW && outerColumnsOf(plan).length > 0;
 }
 
 /** `lateral` also shows the items to the left. */
@@ -131,6 +143,7 @@ function bindJoin(node: ast.FromItem & ast.Join, binder: Binder, outer: Scope, l
   );
   const joined = (leftPlan: Plan, rightPlan: Plan, tests: readonly Expr[]): Plan => {
     if (type === 'inner') return filter(innerJoin(leftPlan, rightPlan), tests);
+    if (type === 'left') return leftJoin(leftPlan, rightPlan, tests, binder);
     return type === 'right' ? join('left', rightPlan, leftPlan, tests) : join(type, leftPlan, rightPlan, tests);
   };
   if (node.using !== undefined) {

@@ -80,3 +80,6 @@ select id, id = any(array(select cid from o)), id <> all(array(select cid from o
 select id, id = any('{1,3,5,7,9,11,13,15,17,19,21,23}'), id <> all(array[1,3,5,7,9,11,13,15,17,19,21,null]), id < any('{0,0,0,0,0,0,0,0,0,0,0,2}') from c
 select id, (select count(*) from jsonb_array_elements(j)) from (values (1, '[{"a":1,"b":2}]'::jsonb), (2, '[{"b":2,"a":1}]')) v(id, j)
 select id, e->>'a' as a from (values (1, '[{"a":1,"b":2}]'::jsonb), (2, '[{"b":2,"a":1}]')) v(id, j) left join jsonb_array_elements(j) e on true
+select * from (values (1, array[1,null]), (2, '{}'), (3, null)) v(id, a) left join unnest(a) u on true
+select c.id, s.* from c, lateral (select * from o left join generate_series(2, c.id) g on true where cid=c.id) s
+select id, g, n from c left join generate_series(2, id) with ordinality s(g, n) on true
