@@ -21,20 +21,30 @@ export function plainColumn(expr: Expr): Column | undefined {
   return keeps ? plainColumn(expr.args[0]) : undefined;
 }
 
-/** Every row that passes the test passes the filter. It has no values if the test compares with NULL. */
-export function asSourceFilter(test: Expr): SourceFilter | undefined {
-  if (test.kind === 'or') {
-    const parts = test.args.filter((arg) => arg.kind !== 'constant').map(asSourceFilter);
-    const [first] = parts;
-    const alike = (part: SourceFilter | undefined): part is SourceFilter =>
-      part?.operator === '=' && part.column === first?.column;
-    if (first === undefined || !parts.every(alike)) return undefined;
-    // Whole numbers are decimals too.
-    const types = new Set(parts.map(({ type }) => (type === 'bigint' ? 'numeric' : type)));
-    return types.size > 1
-      ? undefined
-      : { ...(parts.find(({ type }) => type === 'numeric') ?? first), values: parts.flatMap(({ values }) => values) };
-  }
+/** Every row that passes the test passes these filters. One has no values if the test compares with NULL. */
+export function sourceFiltersOf(test: Expr): SourceFilter[] {
+  if (test.kind === 'and') return test.args.flatMap(sourceFiltersOf);
+  if (test.kind !== 'or') return [asComparison(test) ?? []].flat();
+  const branches = test.args
+    .filter((arg) => arg.kind !== 'constant')
+    .map((arg) => sourceFiltersOf(arg).filter(({ operator }) => operator === '='));
+  return [...new Set(branches.at(0)?.map(({ column }) => column))].flatMap((name) => {
+    const parts = branches.flatMap((branch) => branch.find(({ column }) => column === name) ?? []);
+    return parts.length === branches.length ? (united(parts) ?? []) : [];
+  });
+}
+
+/** The equalities as one, unless their values differ in type. */
+function united(all: readonly SourceFilter[]): SourceFilter | undefined {
+  const parts = all.filter(({ values }) => values.length > 0);
+  // Whole numbers are decimals too.
+  const types = new Set(parts.map(({ type }) => (type === 'bigint' ? 'numeric' : type)));
+  if (types.size > 1) return undefined;
+  const widest = parts.find(({ type }) => type === 'numeric') ?? parts.at(0) ?? all[0];
+  return { ...widest, values: parts.flatMap(({ values }) => values) };
+}
+
+function asComparison(test: Expr): SourceFilter | undefined {
   if (test.kind === 'in') {
     const column = plainColumn(test.args[0]);
     return column && { column: column.name, operator: '=', type: test.args[0].type, values: test.values };

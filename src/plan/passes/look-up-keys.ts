@@ -3,7 +3,7 @@ import type { SourceFilter } from '../../catalog/source.ts';
 import type { Column } from '../../expr/expression.ts';
 import { CAST } from '../../expr/registry.ts';
 import type { JoinKey, Plan, Scan } from '../plan.ts';
-import { asSourceFilter, plainColumn } from '../source-filters.ts';
+import { plainColumn, sourceFiltersOf } from '../source-filters.ts';
 import { callsUser, columnIdsOf, inputsOf, nodesOf } from '../tree.ts';
 
 /**
@@ -53,7 +53,7 @@ function hasColumn(key: JoinKey, { id }: Column): boolean {
 /** The constants that the filter straight above a scan allows in each column. */
 export function constantsOf(root: Plan, scan: Scan): Map<string, SourceFilter> {
   const tests = nodesOf(root).flatMap((plan) => (plan.kind === 'filter' && plan.input === scan ? plan.tests : []));
-  const filters = tests.map(asSourceFilter).filter((filter): filter is SourceFilter => filter?.operator === '=');
+  const filters = tests.flatMap(sourceFiltersOf).filter(({ operator }) => operator === '=');
   return new Map(
     filters.toSorted((a, b) => b.values.length - a.values.length).map((filter) => [filter.column, filter]),
   );

@@ -1,7 +1,7 @@
 import type { SourceFilter } from '../../catalog/source.ts';
 import type { Binder } from '../bind/binder.ts';
 import type { Plan, Program } from '../plan.ts';
-import { asSourceFilter } from '../source-filters.ts';
+import { sourceFiltersOf } from '../source-filters.ts';
 import { mapProgram, rewrite } from '../tree.ts';
 
 /** Offers each scan its filters, and tells it of a limit. Both stay in the plan too, so a source cannot change the answer. */
@@ -19,9 +19,8 @@ export function pushToSources(program: Program, binder: Binder): Program {
     if (plan.kind !== 'filter' || plan.input.kind !== 'scan') return plan;
     const relation = binder.relationOf(plan.input);
     if (relation.accepts === undefined) return plan;
-    const accepted = (filter: SourceFilter | undefined): filter is SourceFilter =>
-      filter !== undefined && filter.values.length > 0 && relation.accepts?.(filter) === true;
-    return { ...plan, input: { ...plan.input, filters: plan.tests.map(asSourceFilter).filter(accepted) } };
+    const accepted = (filter: SourceFilter): boolean => filter.values.length > 0 && relation.accepts?.(filter) === true;
+    return { ...plan, input: { ...plan.input, filters: plan.tests.flatMap(sourceFiltersOf).filter(accepted) } };
   };
   return mapProgram(program, (root) => rewrite(root, push));
 }
