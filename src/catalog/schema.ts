@@ -43,7 +43,7 @@ export function catalogSchema(z: typeof Zod) {
     initial_cursor: scalar.optional().describe('The cursor to send with the first request.'),
   };
   const paginator = z.union([
-    z.enum(['auto', 'single_page', 'header_link', 'json_link']),
+    z.enum(['auto', 'single_page', 'header_link', 'json_link', 'cursor', 'header_cursor', 'page_number']),
     z.discriminatedUnion('type', [
       kind('auto', ending),
       kind('single_page', {}),
@@ -63,6 +63,7 @@ export function catalogSchema(z: typeof Zod) {
       }),
       kind('page_number', {
         base_page: z.int().nonnegative().optional(),
+        page: z.int().nonnegative().optional().describe('The first page to fetch, if not base_page.'),
         page_param: name.optional(),
         page_body_path: path.optional(),
         maximum_page: count.optional(),
@@ -96,7 +97,14 @@ export function catalogSchema(z: typeof Zod) {
 
   const endpoint = z.strictObject({
     api: name,
-    path: z.string().describe('Follows base_url. {column} here, in params or in json makes this a look-up.'),
+    path: z
+      .string()
+      .refine((text) => !/^https?:\/\//i.test(text), 'must be only what follows base_url')
+      .refine(
+        (text) => !text.includes('{resources.'),
+        'must name a column, as in {user_id}: the query joins the tables',
+      )
+      .describe('Follows base_url. {column} here, in params or in json makes this a look-up.'),
     method: z.enum(['GET', 'POST']).optional(),
     params: params.optional(),
     json: z.union([z.record(z.string(), z.unknown()), z.array(z.unknown())]).optional(),

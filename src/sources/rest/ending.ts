@@ -2,7 +2,7 @@
 import type { Paginator } from '../../catalog/schema.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { linkOf } from '../../io/link.ts';
-import { namesNextPage, obviousHasMore, obviousTotal, showsSecondPage } from './envelope.ts';
+import { namesNextPage, obviousHasMore, obviousTotal, showsSecondPage, totalInHeaders } from './envelope.ts';
 import { badResponse, type Page } from './page.ts';
 
 export type Paged = Exclude<Paginator, { type: 'single_page' }>;
@@ -28,7 +28,7 @@ export class Tally {
     this.records = paginator.type === 'offset' ? (paginator.offset ?? 0) : 0;
   }
 
-  add({ body, records, enveloped }: Page): void {
+  add({ body, headers, records, envelope }: Page): void {
     const { total_path: totalPath, has_more_path: morePath } = this.#paginator;
     this.pages++;
     this.records += records.length;
@@ -40,12 +40,15 @@ export class Tally {
       if (/^\d+$/.test(text)) this.total = Number(text);
       else if (this.pages === 1 && records.length > 0)
         throw badResponse(`total_path "${totalPath}" leads to no number`);
-    } else if (totalPath === undefined && enveloped) {
+    } else if (totalPath === undefined) {
       // Some servers count nothing on the empty page past the end, so a guess never shrinks to zero.
-      this.total = obviousTotal(body) || this.total;
+      this.total = totalInHeaders(headers) || (envelope && obviousTotal(envelope)) || this.total;
     }
-    const flag = morePath === undefined ? (enveloped ? obviousHasMore(body) : undefined) : body.at(morePath);
-    this.hasMore = flag === undefined ? undefined : !/^(?:false|null|0|""|"false")$/i.test(flag.json);
+    if (morePath === undefined) this.hasMore = envelope && obviousHasMore(envelope);
+    else {
+      const flag = body.at(morePath);
+      this.hasMore = flag && !/^(?:false|null|0|""|"false")$/i.test(flag.json);
+    }
   }
 
   /** For page numbers, a declared total counts pages. */
@@ -64,7 +67,7 @@ export class Tally {
   checkNoOtherWay(page: Page): void {
     if (this.pages > 1 && this.#paginator.type !== 'auto') return;
     const shows = this.pages === 1 ? showsSecondPage : namesNextPage;
-    if (linkOf(page) !== undefined || (page.enveloped && shows(page.body)))
+    if (linkOf(page) !== undefined || page.headers['x-next-page'] || (page.envelope && shows(page.envelope)))
       throw cutShort('the response names a next page, but not in a way that is known', SAY_HOW);
   }
 

@@ -1,4 +1,5 @@
 /** The conventions by which APIs wrap their records, for when nobody has said which apply. */
+import type { Reply } from '../../io/request.ts';
 import type { JsonNode } from './json-node.ts';
 
 const LIST_NAME = /^(?:data|items|results?|entries|records|rows|values?)$/i;
@@ -10,12 +11,14 @@ const ABOUT_THE_RESPONSE =
 /** Where an envelope keeps such members, if not at its top. */
 const SECTION = /^_?(?:links|meta(?:data)?|paging|pagination|page_?info|info|cursors|response_metadata)$/i;
 
-const NEXT = /^(?:@odata\.)?(?:next[_-]?(?:page)?[_-]?(?:ur[li]|link|href|cursor|token|offset)?|continuation_?token)$/i;
+const NEXT =
+  /^(?:@odata\.)?(?:next[_-]?(?:page|records)?[_-]?(?:ur[li]|link|href|cursor|token|offset)?|continuation_?token)$/i;
 /** These may also echo the request, which tells only in a first page. */
 const CURSOR = /^(?:cursor|after|offset|page_?token)$/i;
 const PAGE_COUNT = /^(?:(?:total|num|nb)_?pages|pages|page_?count|last_?page)$/i;
 const HAS_MORE = /^(?:has_?more|has_?next(?:_?page)?|more)$/i;
-const TOTAL = /^(?:total(?:_?(?:count|results|items|records|entries))?|count)$/i;
+const IS_LAST = /^(?:is_?last(?:_?page)?|last)$/i;
+const TOTAL = /^(?:total(?:_?(?:count|results|items|records|entries|elements))?|count)$/i;
 
 function* signs(body: JsonNode, name: RegExp, depth = 0): Generator<JsonNode> {
   if (body.kind !== 'object' && depth === 0) return;
@@ -54,8 +57,19 @@ export function namesNextPage(body: JsonNode): boolean {
   return nextSigns(body).length > 0;
 }
 
-export function obviousHasMore(body: JsonNode): JsonNode | undefined {
-  return [...signs(body, HAS_MORE)].find(({ kind }) => kind === 'boolean');
+export function obviousHasMore(body: JsonNode): boolean | undefined {
+  const flag = (name: RegExp): string | undefined =>
+    [...signs(body, name)].find(({ kind }) => kind === 'boolean')?.json;
+  const [more, last] = [flag(HAS_MORE), flag(IS_LAST)];
+  if (more !== undefined) return more === 'true';
+  return last === undefined ? undefined : last === 'false';
+}
+
+/** How many records the whole list has, by the headers that APIs with bare arrays use. */
+export function totalInHeaders(headers: Reply<unknown>['headers']): number | undefined {
+  const [, ranged] = /^(?!bytes).*\/(\d+)$/.exec(headers['content-range'] ?? '') ?? [];
+  const total = headers['x-total-count'] ?? headers['x-total'] ?? headers['x-wp-total'] ?? ranged ?? '';
+  return /^\d+$/.test(total) ? Number(total) : undefined;
 }
 
 /** The greatest, since `count` may be only this page's. */

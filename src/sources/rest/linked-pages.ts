@@ -100,7 +100,7 @@ class CsvPageReader {
   }
 
   read(reply: Reply<Uint8Array>): Page {
-    const page = { ...reply, body: new JsonNode('null'), enveloped: false };
+    const page = { ...reply, body: new JsonNode('null') };
     const found = reply.body.length === 0 ? undefined : this.#sniff(reply.body);
     if (found === undefined) return { ...page, records: [] };
     if (found.kind === 'fault')

@@ -147,7 +147,7 @@ export class KeyFetcher {
       for await (const page of walkPages({ ...pagingOf(this.#endpoint), first, fetch, wanted: () => PAGES_AT_ONCE })) {
         pages.push(page.records);
         // One record on its own is no list, whatever paginator the API has for its lists.
-        if (page.body.kind === 'object' && !page.enveloped) break;
+        if (page.body.kind === 'object' && page.envelope === undefined) break;
       }
     } catch (error) {
       if (error instanceof NoSuchKey) return undefined;

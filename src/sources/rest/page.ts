@@ -1,7 +1,7 @@
 /** From a response to its records. */
 import { EVERY, type Step } from '../../catalog/json-path.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
-import { jsonArray } from '../../data/json-text.ts';
+import { jsonArray, jsonObject } from '../../data/json-text.ts';
 import { withScratch } from '../../data/scratch.ts';
 import { didYouMean } from '../../data/suggest.ts';
 import { decodeUtf8, encodeUtf8 } from '../../data/utf8.ts';
@@ -13,9 +13,12 @@ import { JsonNode, stepsOf } from './json-node.ts';
 export interface Page extends Reply<JsonNode> {
   /** Each as JSON. */
   readonly records: readonly string[];
-  /** The records are a list within an object, whose other members may tell of further pages. */
-  readonly enveloped: boolean;
+  /** If the records are a list within objects: their other members, which may tell of further pages. */
+  readonly envelope?: JsonNode;
 }
+
+const OPEN_BRACKET = 0x5b;
+const SAYS_NOT_FOUND = /not.?found|could not (?:find|resolve)|no such|does not exist|\b404\b/i;
 
 /** A sequence of JSON values with no known keys. */
 export const JSON_LINES: Layout = {
@@ -36,6 +39,7 @@ export class PageReader {
   readonly #selector: string | undefined;
   readonly #needs: readonly string[];
   #steps: readonly Step[] | undefined;
+  #arrays: boolean | undefined;
 
   /** `needs` are the key columns, if this is a look-up. */
   constructor(selector?: string, needs: readonly string[] = []) {
@@ -45,17 +49,32 @@ export class PageReader {
   }
 
   read(reply: Reply<Uint8Array>): Page {
-    if (reply.status === 204) return { ...reply, body: new JsonNode('null'), records: [], enveloped: false };
+    if (reply.status === 204) return { ...reply, body: new JsonNode('null'), records: [] };
     const body = parseBody(reply.body);
+    // The first printable ASCII, since JSON Lines are parsed as an array too, and a page of them may have just one.
+    this.#arrays ??= reply.body.find((byte) => byte > 0x20 && byte < 0x7f) === OPEN_BRACKET;
+    if (this.#arrays && body.kind === 'object') {
+      refuseErrors(body);
+      throw badResponse(`a page is not a list, as the first was: ${body.json}`);
+    }
     const steps = (this.#steps ??= this.#guess(body));
     const found = body.select(steps) ?? this.#notFound(body, steps);
-    const records = found.flatMap((node) => {
+    const listed = found.flatMap((node) => {
       if (node.kind === 'array' && steps.at(-1) !== EVERY) return [...node.children.values()];
       return node.kind === 'null' ? [] : [node];
     });
-    if (records.length === 0 && this.#needs.length === 0) refuseErrors(body);
+    const keyed = this.#needs.length > 0;
+    // To a look-up, these stand for a key that has no record.
+    const records = keyed ? listed.filter(({ json }) => !/^(?:null|\{\s*\})$/.test(json)) : listed;
+    // GraphQL gives what it could under `data`, with nulls for the rest.
+    if (records.length === 0 || (steps[0] === 'data' && body.children.has('errors'))) refuseErrors(body, keyed);
     const enveloped = steps.length > 0 && (steps.includes(EVERY) || found[0].kind !== 'object');
-    return { ...reply, body, records: records.map(({ json }) => json), enveloped };
+    return {
+      ...reply,
+      body,
+      records: records.map(({ json }) => json),
+      envelope: enveloped ? around(body, steps) : undefined,
+    };
   }
 
   #guess(body: JsonNode): Step[] {
@@ -87,6 +106,16 @@ export class PageReader {
   }
 }
 
+/** The members of the response and of the object that holds the list, as one object. */
+function around(body: JsonNode, steps: readonly Step[]): JsonNode {
+  const toList = steps.includes(EVERY) ? steps.slice(0, steps.indexOf(EVERY)) : steps;
+  const holder = body.select(toList.slice(0, -1))?.[0];
+  if (holder === body || holder?.kind !== 'object') return body;
+  const others = (node: JsonNode, step: Step | undefined): [string, string][] =>
+    [...node.children].flatMap(([key, { json }]) => (key === step ? [] : [[String(key), json]]));
+  return new JsonNode(jsonObject([...others(body, toList[0]), ...others(holder, toList.at(-1))]));
+}
+
 /** Several values, one a line, are taken as an array of them. */
 export function parseBody(bytes: Uint8Array): JsonNode {
   const start = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
@@ -104,10 +133,14 @@ export function parseBody(bytes: Uint8Array): JsonNode {
   throw badResponse(values === 0 ? 'the response is empty' : 'the response holds several JSON values, not one a line');
 }
 
-/** Some APIs, and GraphQL always, report failure under status 200. */
-function refuseErrors(body: JsonNode): void {
-  const error = body.at('errors[0]') ?? body.at('error');
-  if (error === undefined || /^(?:null|false|0|""|\[\s*\]|\{\s*\})$/.test(error.json)) return;
+/** Some APIs, and GraphQL always, report failure under status 200. For a look-up, "not found" is an answer. */
+function refuseErrors(body: JsonNode, keyed = false): void {
+  const failed = (body.at('ok') ?? body.at('success'))?.json === 'false' && likelyLists(body).length > 0;
+  const reports = [...(body.select(['errors', EVERY]) ?? []), ...(body.select(['error']) ?? [])];
+  const error = (failed && reports.length === 0 ? [body] : reports).find(
+    ({ json }) => !/^(?:null|false|0|""|\[\s*\]|\{\s*\})$/.test(json) && !(keyed && SAYS_NOT_FOUND.test(json)),
+  );
+  if (error === undefined) return;
   throw badResponse(`the server answered with an error: ${(error.at('message') ?? error).json}`);
 }
 

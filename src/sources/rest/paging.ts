@@ -1,9 +1,11 @@
 /** Walks a list page by page. A walk that ends without an error has given every record. */
 import type { Paginator } from '../../catalog/schema.ts';
+import { EddylineError, SqlState } from '../../data/errors.ts';
 import { isHttp } from '../../io/allow.ts';
 import { linkOf } from '../../io/link.ts';
 import { cutShort, Tally, type Paged } from './ending.ts';
-import { obviousLink } from './envelope.ts';
+import { obviousLink, totalInHeaders } from './envelope.ts';
+import { JsonNode } from './json-node.ts';
 import { badResponse, type Page } from './page.ts';
 import { withSlot, type Request, type Slot } from './request.ts';
 
@@ -89,7 +91,7 @@ function nextOf(page: Page, paginator: Chained): URL | string | undefined {
   const { body, headers } = page;
   switch (paginator.type) {
     case 'auto':
-      return linkOf(page) ?? resolve(page.enveloped ? obviousLink(body) : undefined, page);
+      return linkOf(page) ?? resolve(page.envelope && obviousLink(page.envelope), page);
     case 'header_link':
       return linkOf(page, paginator.links_next_key);
     case 'json_link':
@@ -125,7 +127,7 @@ async function* numberedPages(walk: Walk, paginator: Numbered): AsyncGenerator<P
         { param: paginator.offset_param ?? 'offset', bodyPath: paginator.offset_body_path },
       ]
     : [
-        paginator.base_page,
+        paginator.page ?? paginator.base_page,
         paginator.maximum_page,
         { param: paginator.page_param ?? 'page', bodyPath: paginator.page_body_path },
       ];
@@ -148,7 +150,12 @@ async function* numberedPages(walk: Walk, paginator: Numbered): AsyncGenerator<P
     const stride = byOffset ? fullest : 1;
     const ahead = steady ? Math.min(walk.wanted(), pagesLeft(tally, fullest)) : 1;
     for (let i = 1; i < ahead && position + i * stride < maximum; i++) void request(position + i * stride);
-    const page = await arriving;
+    const page = await arriving.catch((error: unknown) => {
+      // A total that was only guessed is borne out if the next page does not exist.
+      const missing = error instanceof EddylineError && error.code === SqlState.undefinedFile;
+      if (!missing || tally.records !== tally.total || tally.hasMore === true) throw error;
+    });
+    if (page === undefined) return;
     flying.delete(position);
     tally.add(page);
 
@@ -157,19 +164,36 @@ async function* numberedPages(walk: Walk, paginator: Numbered): AsyncGenerator<P
       const hint = byOffset ? 'Check offset_param.' : 'Check page_param, and give base_page: 1 if pages count from 1.';
       throw cutShort('the server sent the same page twice', hint);
     }
+    if (byOffset && overlaps(previous, records, sizeOf(walk, tally.pages - 2))) {
+      throw cutShort(
+        'a page repeats records of the one before',
+        'Check offset_param. If the server leaves records out after paging, use its cursor or next link instead.',
+      );
+    }
     yield page;
     [previous, fullest] = [records, Math.max(fullest, records.length)];
     position += byOffset ? records.length || sizeOf(walk, tally.pages - 1) : 1;
     const exhausted =
-      (records.length === 0 && paginator.stop_after_empty_page !== false) || isAtTotal(tally, paginator);
+      (records.length === 0 && paginator.stop_after_empty_page !== false) || isAtTotal(tally, paginator, page);
     if (tally.hasMore === false || (tally.hasMore === undefined && exhausted) || position >= maximum)
       return tally.checkWhole();
   }
 }
 
-/** A guessed total may count only one page, or the pages, so it ends a list only by matching the records of several. */
-function isAtTotal({ reachedTotal, total, records, pages }: Tally, { total_path: path }: Numbered): boolean {
-  return typeof path === 'string' ? reachedTotal : pages > 1 && records === total;
+/** Whether the offset was ignored, or a short page was not all that it covered. Records without an id may be alike. */
+function overlaps(previous: readonly string[], [first]: readonly string[], asked: number): boolean {
+  const index = previous.indexOf(first);
+  return (index === 0 || (index > 0 && previous.length < asked)) && new JsonNode(first).children.has('id');
+}
+
+/** A total guessed in a body may count only one page, or the pages, so it must match the records of several. */
+function isAtTotal(
+  { reachedTotal, total, records, pages }: Tally,
+  { total_path: path }: Numbered,
+  page: Page,
+): boolean {
+  if (typeof path === 'string') return reachedTotal;
+  return records === total && (pages > 1 || totalInHeaders(page.headers) === total);
 }
 
 /** Where the end is unknown, no more is risked past it than has been read. */
