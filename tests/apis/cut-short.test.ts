@@ -74,3 +74,12 @@ test.each(['id IN (1, 2, NULL)', "(name = 'item 1' AND id = 1) OR (name = 'other
     expect(api.paths()).toEqual(['/t?ids=1%2C2']);
   },
 );
+
+test('CSV pages are not held to a total in the headers', async () => {
+  const api = await open((url) =>
+    url.search === ''
+      ? json('id\n1\n2\n', { headers: { link: '<?page=2>; rel="next"', 'x-total-count': '3' } })
+      : json('id\n3\n'),
+  );
+  expect(await api.rows("SELECT id FROM read_csv('https://api.test/t')")).toEqual(ids(3));
+});
