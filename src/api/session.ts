@@ -8,7 +8,7 @@ import type { Host } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
 import { Broker } from '../io/broker.ts';
 import type { TableReference } from '../plan/bind/binder.ts';
-import { fileSource } from '../sources/file-source.ts';
+import { fileSource, SIZES } from '../sources/file-source.ts';
 import type { Sizes } from '../sources/record-cursor.ts';
 import type * as ast from '../sql/ast.ts';
 import { parse } from '../sql/parse.ts';
@@ -48,6 +48,7 @@ export interface AnswerOptions extends RunOptions {
   readonly maxRows?: number;
 }
 
+const ANTICIPATED_LENGTH = 4096;
 const DEFAULT_EVERY_MS = 100;
 const DEFAULT_MEMORY_SHARE = 0.6;
 
@@ -202,6 +203,7 @@ export class Session implements Connection {
     const closeQueries = (): void => queries.splice(0).forEach((query) => query.close());
     const last = async (): Promise<Query | Delivery> => {
       let result: Query | Delivery = NO_RESULT;
+      this.#anticipate(sql);
       for (const statement of await parse(sql)) {
         if (result instanceof Query) await collect(result, () => undefined);
         closeQueries();
@@ -220,6 +222,12 @@ export class Session implements Connection {
       closeQueries();
     };
     return { last, cancel, close };
+  }
+
+  /** A worker takes about as long to start as a query takes to plan. So a large file's name in the text is reason enough. */
+  #anticipate(sql: string): void {
+    const paths = sql.slice(0, ANTICIPATED_LENGTH).match(/(?<=')[^':]+\.(csv|tsv|json|jsonl|ndjson)(?=')/g) ?? [];
+    this.#threads.prepare(Math.max(0, ...paths.map((path) => this.#host.sizeOf(path))) / SIZES.splitBytes);
   }
 
   #queryContext(params: readonly unknown[], signal: AbortSignal): QueryContext {

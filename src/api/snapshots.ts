@@ -7,7 +7,7 @@ import { changeAnalysis } from '../plan/changes.ts';
 import { columnsOf } from '../plan/tree.ts';
 import { Bag } from '../storage/bag.ts';
 import type { Attempt, Query } from './query.ts';
-import type { Answer } from './results.ts';
+import type { Answer, SourceProgress } from './results.ts';
 
 export interface SnapshotOptions {
   /** The least time between snapshots, in milliseconds. */
@@ -35,7 +35,19 @@ export async function* snapshots(query: Query, options: SnapshotOptions): AsyncG
       sources: query.progress(),
     };
   }
-  yield yield* query.attempts(true, (attempt) => refine(query, attempt, options));
+  let shown: readonly SourceProgress[] = [];
+  const attempts = query.attempts(true, (attempt) => refine(query, attempt, options));
+  // After a re-plan the sources are replayed, and the answer so far should not be seen to shrink meanwhile.
+  const isBehind = ({ rows, prefix }: SourceProgress, i: number): boolean => prefix && rows < (shown[i]?.rows ?? 0);
+  for await (const answer of withResult(attempts)) {
+    if (answer.status === 'partial' && answer.sources.some(isBehind)) continue;
+    shown = answer.sources;
+    yield answer;
+  }
+}
+
+async function* withResult<T>(items: AsyncGenerator<T, T>): AsyncGenerator<T> {
+  yield yield* items;
 }
 
 async function* refine(

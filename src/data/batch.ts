@@ -1,7 +1,16 @@
 import { withHeap } from './scratch.ts';
 import type { Type } from './types.ts';
 import type { Value } from './value.ts';
-import { copyVector, gather, gatherDoubles, gatherInts, rowRange, valuesOf, vectorOf, type Vector } from './vector.ts';
+import {
+  copyVector,
+  gather,
+  gatherDoubles,
+  gatherInts,
+  sliceVector,
+  valuesOf,
+  vectorOf,
+  type Vector,
+} from './vector.ts';
 
 /** The most rows that an operator should put in a batch of its own making: its columns then stay in cache. */
 export const BATCH_ROWS = 2048;
@@ -74,11 +83,15 @@ export class Batch {
   }
 
   slice(start: number, end: number): Batch {
-    return start === 0 && end >= this.length ? this : this.take(rowRange(start, Math.min(end, this.length)));
+    if (start === 0 && end >= this.length) return this;
+    const stop = Math.min(end, this.length);
+    const weights = this.weights?.subarray(start, stop) ?? null;
+    return new Batch(stop - start, this.width, (index) => sliceVector(this.column(index), start, stop), weights);
   }
 
-  /** The same rows, in batches of at most `size`. */
-  *chunks(size = BATCH_ROWS): Generator<Batch> {
+  /** The same rows, in even batches of at most `most`. */
+  *chunks(most = BATCH_ROWS): Generator<Batch> {
+    const size = Math.ceil(this.length / Math.ceil(this.length / most));
     for (let start = 0; start < this.length; start += size) yield this.slice(start, start + size);
   }
 

@@ -2,35 +2,45 @@ import { newBytes, newInts } from './scratch.ts';
 import { copyBytes } from './utf8.ts';
 import { textVector, type Nulls, type TextVector } from './vector.ts';
 
-/** Collects a known number of spans into a text vector. */
+/** Collects a known number of spans into a text vector. A span that is given twice running is copied once. */
 export class TextBuilder {
   #bytes: Uint8Array;
-  readonly #offsets: Int32Array;
+  readonly #starts: Int32Array;
+  readonly #ends: Int32Array;
   #rows = 0;
+  #size = 0;
+  #lastBytes: Uint8Array | undefined;
+  #lastStart = 0;
+  #lastEnd = 0;
 
-  constructor(length: number, expectedBytes = length * 16) {
-    this.#bytes = newBytes(expectedBytes);
-    this.#offsets = newInts(length + 1);
-    this.#offsets[0] = 0;
+  constructor(length: number) {
+    this.#bytes = newBytes(length * 16);
+    this.#starts = newInts(length);
+    this.#ends = newInts(length);
   }
 
   append(bytes: Uint8Array, start: number, end: number): void {
-    const offset = this.#offsets[this.#rows];
-    if (offset + end - start > this.#bytes.length) {
-      const larger = newBytes(2 * (offset + end - start));
-      larger.set(this.#bytes);
-      this.#bytes = larger;
+    if (start !== this.#lastStart || end !== this.#lastEnd || bytes !== this.#lastBytes) {
+      if (this.#size + end - start > this.#bytes.length) {
+        const larger = newBytes(2 * (this.#size + end - start));
+        larger.set(this.#bytes);
+        this.#bytes = larger;
+      }
+      this.#size = copyBytes(bytes, start, end, this.#bytes, this.#size);
+      this.#lastBytes = bytes;
+      this.#lastStart = start;
+      this.#lastEnd = end;
     }
-    this.#offsets[++this.#rows] = copyBytes(bytes, start, end, this.#bytes, offset);
+    this.#starts[this.#rows] = this.#size - (end - start);
+    this.#ends[this.#rows++] = this.#size;
   }
 
   /** Adds an empty span, as a NULL row has. */
   skip(): void {
-    this.#offsets[this.#rows + 1] = this.#offsets[this.#rows];
-    this.#rows++;
+    this.#starts[this.#rows] = this.#ends[this.#rows++] = 0;
   }
 
   finish(nulls: Nulls): TextVector {
-    return textVector(this.#bytes, this.#offsets.subarray(0, -1), this.#offsets.subarray(1), nulls);
+    return textVector(this.#bytes, this.#starts, this.#ends, nulls);
   }
 }

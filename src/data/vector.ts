@@ -10,8 +10,9 @@
 import { fromScaled, MAX_SAFE, POWERS_OF_TEN, scaleOf, type Exact } from './exact.ts';
 import { newBytes, newDoubles, newInts } from './scratch.ts';
 import { isArrayType, isExactType, isTextual, type Type } from './types.ts';
-import { copyBytes, decodeUtf8, encodeUtf8Into } from './utf8.ts';
+import { decodeUtf8, encodeUtf8Into } from './utf8.ts';
 import type { Value } from './value.ts';
+import { copyWords, wordsOf } from './words.ts';
 
 /** 1 where the row is NULL, or null when no row is. A NULL row holds 0, an empty span, or null. */
 export type Nulls = Uint8Array | null;
@@ -80,12 +81,14 @@ function nullsOf(values: readonly Value[]): Nulls {
 
 function packStrings(values: readonly (string | null)[]): TextVector {
   let units = 0;
-  for (const value of values) units += value?.length ?? 0;
-  const bytes = newBytes(units * 3);
-  const offsets = newInts(values.length + 1);
-  offsets[0] = 0;
-  for (let i = 0; i < values.length; i++) offsets[i + 1] = encodeUtf8Into(values[i] ?? '', bytes, offsets[i]);
-  return textVector(bytes, offsets.subarray(0, -1), offsets.subarray(1), nullsOf(values));
+  for (let i = 0; i < values.length; i++) if (i === 0 || values[i] !== values[i - 1]) units += values[i]?.length ?? 0;
+  const packed = textVector(newBytes(units * 3), newInts(values.length), newInts(values.length), nullsOf(values));
+  for (let i = 0, start = 0, end = 0; i < values.length; i++) {
+    if (i === 0 || values[i] !== values[i - 1]) end = encodeUtf8Into(values[i] ?? '', packed.bytes, (start = end));
+    packed.starts[i] = start;
+    packed.ends[i] = end;
+  }
+  return packed;
 }
 
 function packExact(values: readonly (Exact | null)[]): Vector {
@@ -125,6 +128,7 @@ export function stringsOf(vector: TextVector): (string | null)[] {
   const strings: (string | null)[] = [];
   for (let row = 0; row < starts.length; row++) {
     if (nulls !== null && nulls[row] === 1) strings.push(null);
+    else if (repeatsSpan(starts, ends, row) && strings[row - 1] !== null) strings.push(strings[row - 1]);
     else strings.push(ascii ? all.slice(starts[row], ends[row]) : decodeUtf8(bytes, starts[row], ends[row]));
   }
   return strings;
@@ -139,17 +143,41 @@ export function gather(vector: Vector, rows: Int32Array): Vector {
     : textVector(vector.bytes, gatherInts(vector.starts, rows), gatherInts(vector.ends, rows), nulls);
 }
 
-// One loop for each kind of array: a loop that sees several kinds runs many times slower.
+/** The rows from start up to end, sharing the vector's arrays. */
+export function sliceVector(vector: Vector, start: number, end: number): Vector {
+  if (vector.layout === 'object') return objectVector(vector.values.slice(start, end));
+  const nulls = vector.nulls?.subarray(start, end) ?? null;
+  return vector.layout === 'number'
+    ? numberVector(vector.values.subarray(start, end), nulls, vector.scale)
+    : textVector(vector.bytes, vector.starts.subarray(start, end), vector.ends.subarray(start, end), nulls);
+}
+
+// One loop for each kind of array: a loop that sees several kinds runs many times slower. V8 checks the
+// arrays again at every step, so the two hottest take four rows a step, which halves their time.
 
 export function gatherDoubles(from: Float64Array, rows: Int32Array): Float64Array {
   const to = newDoubles(rows.length);
-  for (let i = 0; i < rows.length; i++) to[i] = from[rows[i]];
+  let i = 0;
+  for (; i + 4 <= rows.length; i += 4) {
+    to[i] = from[rows[i]];
+    to[i + 1] = from[rows[i + 1]];
+    to[i + 2] = from[rows[i + 2]];
+    to[i + 3] = from[rows[i + 3]];
+  }
+  for (; i < rows.length; i++) to[i] = from[rows[i]];
   return to;
 }
 
 export function gatherInts(from: Int32Array, rows: Int32Array): Int32Array {
   const to = newInts(rows.length);
-  for (let i = 0; i < rows.length; i++) to[i] = from[rows[i]];
+  let i = 0;
+  for (; i + 4 <= rows.length; i += 4) {
+    to[i] = from[rows[i]];
+    to[i + 1] = from[rows[i + 1]];
+    to[i + 2] = from[rows[i + 2]];
+    to[i + 3] = from[rows[i + 3]];
+  }
+  for (; i < rows.length; i++) to[i] = from[rows[i]];
   return to;
 }
 
@@ -175,12 +203,24 @@ export function copyVector(vector: Vector): Vector {
   return textVector(bytes, starts, ends, nulls);
 }
 
+/** Whether a row has the very span of the one before. A join repeats values so, and a long one must not be copied each time. */
+export function repeatsSpan(starts: Int32Array, ends: Int32Array, row: number): boolean {
+  return row > 0 && starts[row] === starts[row - 1] && ends[row] === ends[row - 1];
+}
+
 function compactText({ bytes, starts, ends, nulls }: TextVector): TextVector {
   let size = 0;
-  for (let i = 0; i < starts.length; i++) size += ends[i] - starts[i];
-  const packed = newBytes(size);
-  const offsets = newInts(starts.length + 1);
-  offsets[0] = 0;
-  for (let i = 0; i < starts.length; i++) offsets[i + 1] = copyBytes(bytes, starts[i], ends[i], packed, offsets[i]);
-  return textVector(packed, offsets.subarray(0, -1), offsets.subarray(1), nulls);
+  for (let i = 0; i < starts.length; i++) if (!repeatsSpan(starts, ends, i)) size += ends[i] - starts[i];
+  const packed = textVector(newBytes(size), newInts(starts.length), newInts(starts.length), nulls);
+  const [from, to] = [wordsOf(bytes), wordsOf(packed.bytes)];
+  for (let i = 0, at = 0; i < starts.length; i++) {
+    const length = ends[i] - starts[i];
+    if (!repeatsSpan(starts, ends, i)) {
+      copyWords(from, starts[i], length, to, at);
+      at += length;
+    }
+    packed.starts[i] = at - length;
+    packed.ends[i] = at;
+  }
+  return packed;
 }

@@ -1,5 +1,5 @@
 /** Typed expressions: immutable plain data, with every name resolved and every conversion explicit. */
-import type { Type } from '../data/types.ts';
+import { isExactType, type Type } from '../data/types.ts';
 import type { Value } from '../data/value.ts';
 
 /** Unique within a plan, so rewrites can move an expression without renumbering it. */
@@ -157,6 +157,15 @@ export function isLargerThan(root: Expr, limit: number): boolean {
 export function canThrow(expr: Expr): boolean {
   if (expr.kind === 'lenient') return false;
   return (expr.kind === 'call' && !expr.total) || argsOf(expr).some(canThrow);
+}
+
+/** A comparison of numbers or dates that are at hand, which takes a nanosecond or less. */
+export function isCheap(test: Expr): boolean {
+  const isPlain = (expr: Expr): boolean =>
+    expr.kind === 'call'
+      ? expr.total && expr.type === 'numeric' && expr.args.length === 1 && isPlain(expr.args[0])
+      : argsOf(expr).length === 0 && (isExactType(expr.type) || expr.type === 'date');
+  return test.kind === 'call' && /^[<=>]+$/.test(test.name) && test.args.every(isPlain);
 }
 
 export function isVolatile(expr: Expr): boolean {

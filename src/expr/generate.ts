@@ -6,6 +6,7 @@ import type { Value } from '../data/value.ts';
 import { valuesOf, type Vector } from '../data/vector.ts';
 import {
   fingerprint,
+  isCheap,
   isVolatile,
   type Call,
   type Column,
@@ -130,7 +131,13 @@ export class Generator {
     const boxes = values.map((value) => (strict ? writer.box(value) : unlessNull(value, 'null', writer.box(value))));
     // Naming the function keeps loops that call different ones apart in the cache, and so each call monomorphic.
     if (call.key !== USER_KEY) writer.statement(`// ${call.key}`);
-    const invocation = `${writer.pass(implementationOf(call, this.#environment))}(${boxes.join(', ')})`;
+    const implementation = writer.pass(implementationOf(call, this.#environment));
+    const readsDocument =
+      !call.volatile &&
+      call.args.some((arg) => arg.kind !== 'constant' && (isTextual(arg.type) || isArrayType(arg.type)));
+    const invocation = readsDocument
+      ? writer.remembering(implementation, boxes)
+      : `${implementation}(${boxes.join(', ')})`;
     const result = writer.let(strict ? unlessNull({ isNull: anyNull(args) }, 'null', invocation) : invocation);
     const isNull = writer.let(`${result} === null`);
     if (isTextual(type) || isObjectType(type) || type === 'numeric' || (this.#boxed && isExactType(type))) {
@@ -152,6 +159,13 @@ export class Generator {
     const { writer } = this;
     const [value, isNull, done] = [writer.name('t'), writer.name('t'), writer.name('done')];
     const decisive = kind === 'or';
+    // A mispredicted branch costs more than comparing numbers that did not need it.
+    const cheap = args.every(isCheap) ? args.map((arg) => this.operand(arg)) : undefined;
+    if (cheap?.every((operand) => operand.isNull === 'false')) {
+      return truth(
+        writer.let(`(${cheap.map((operand) => `+${writer.box(operand)}`).join(decisive ? ' | ' : ' & ')}) === 1`),
+      );
+    }
     let nullable = false;
     writer.statement(`let ${value} = ${!decisive}, ${isNull} = false; ${done}: {`);
     this.#conditionally(() => {

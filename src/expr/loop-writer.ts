@@ -66,6 +66,14 @@ export class LoopWriter implements Emitter {
     };
   }
 
+  /** Source for a call that is made only if its arguments differ from last time. A join may repeat a long one for every row. */
+  remembering(implementation: string, args: readonly string[]): string {
+    const [result, ...last] = [this.variable('undefined'), ...args.map(() => this.variable('undefined'))];
+    const changed = args.map((arg, i) => `(${last[i]} !== (${last[i]} = ${arg}))`).join(' | ');
+    // The result is cleared first, since the call may throw and the loop go on.
+    return `((${changed}) || ${result} === undefined ? (${result} = undefined, ${result} = ${implementation}(${last.join(', ')})) : ${result})`;
+  }
+
   /** Source for an operand as a Value, which is junk if it is NULL. */
   box(operand: Operand): string {
     if (operand.constant !== undefined) return this.pass(operand.constant);

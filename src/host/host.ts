@@ -7,6 +7,8 @@ export interface Host extends FileAccess {
    * short. A failure of the network has a POSIX `code`, such as ECONNRESET.
    */
   fetch(url: URL, request: HttpRequest): Promise<HttpResponse>;
+  /** The size of the plain file at a path, or else 0. It opens nothing. */
+  sizeOf(path: string): number;
   /** Standard input. It can be read once. As with pipes, `return` lets go at once, even of a waiting read. */
   stdin(): AsyncIterable<Uint8Array>;
   /** Fails if the data is damaged or cut short. Gzip may have several members. */

@@ -33,6 +33,14 @@ export const nodeFiles: FileAccess = {
   realPath: (location) => followLinks(pathOf(location)).replaceAll(sep, '/'),
 };
 
+export function sizeOf(path: string): number {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  } catch {
+    return 0;
+  }
+}
+
 function pathOf(location: string): string {
   if (!/^file:\/\//i.test(location)) return location;
   try {

@@ -2,7 +2,7 @@
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import type { Clock, Hash, Host } from '../host/host.ts';
 import { nodeFetch } from './fetch.ts';
-import { createTempFile, nodeFiles } from './files.ts';
+import { createTempFile, nodeFiles, sizeOf } from './files.ts';
 import { decompress, stdin } from './streams.ts';
 import { spawnThread } from './thread.ts';
 
@@ -26,6 +26,7 @@ export function createHash(): Hash {
 export function nodeHost(workerUrl: URL, { tempDir }: { readonly tempDir?: string } = {}): Host {
   return {
     ...nodeFiles,
+    sizeOf,
     clock,
     fetch: nodeFetch,
     stdin,

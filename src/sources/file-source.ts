@@ -12,7 +12,7 @@ import type { Sizes } from './record-cursor.ts';
 import { followPages, holdsEnvelope } from './rest/linked-pages.ts';
 import { takeSample } from './sample.ts';
 
-const SIZES: Sizes = { batchBytes: 512 << 10, splitBytes: 4 << 20, sampleBytes: 1 << 20 };
+export const SIZES: Sizes = { batchBytes: 1 << 20, splitBytes: 4 << 20, sampleBytes: 1 << 20 };
 
 export interface FileOptions {
   /** Without it, the extension, the content type or the first bytes decide. */

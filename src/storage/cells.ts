@@ -1,20 +1,14 @@
 /** The two ways in which a stored column lays out its values. Both are plain data over pages. */
+import { EddylineError, SqlState } from '../data/errors.ts';
 import { MAX_SAFE, POWERS_OF_TEN } from '../data/exact.ts';
 import { newBytes, newInts } from '../data/scratch.ts';
-import { copyBytes, equalBytes } from '../data/utf8.ts';
-import { textVector, type Nulls, type NumberVector, type TextVector } from '../data/vector.ts';
-import {
-  appendDoubles,
-  doubleAt,
-  grow,
-  intAt,
-  setDouble,
-  setInt,
-  type Bytes,
-  type Doubles,
-  type Ints,
-} from './paged.ts';
+import { repeatsSpan, textVector, type Nulls, type NumberVector, type TextVector } from '../data/vector.ts';
+import { copyWords, equalWords, wordsOf } from '../data/words.ts';
+import { appendDoubles, doubleAt, grow, intAt, setDouble, setInt, type Doubles, type Ints } from './paged.ts';
 import { PAGE_BYTES, type Memory } from './pool.ts';
+
+/** A span's ends are ints. */
+const MAX_VECTOR_BYTES = 2 ** 31 - 1;
 
 export interface NumberCells {
   readonly layout: 'number';
@@ -26,7 +20,7 @@ export interface NumberCells {
 export interface TextCells {
   readonly layout: 'text';
   readonly spans: Ints;
-  readonly heap: Bytes;
+  readonly heap: DataView[];
   /** The page being filled, and how much of it is. */
   page: number;
   filled: number;
@@ -59,41 +53,60 @@ export function appendNumbers(
 
 export function appendText(cells: TextCells, size: number, { bytes, starts, ends }: TextVector, memory: Memory): void {
   const { spans, heap } = cells;
+  const from = wordsOf(bytes);
   grow('ints', spans, 2 * size, 2 * (size + starts.length), memory);
   for (let i = 0, at = 2 * size; i < starts.length; i++, at += 2) {
     const length = ends[i] - starts[i];
+    if (repeatsSpan(starts, ends, i)) {
+      setInt(spans, at, intAt(spans, at - 2));
+      setInt(spans, at + 1, intAt(spans, at - 1));
+      continue;
+    }
     if (length >= PAGE_BYTES / 4) {
       const own = memory.oversized(length);
       own.set(bytes.subarray(starts[i], ends[i]));
-      setInt(spans, at, heap.push(own) - 1);
+      setInt(spans, at, heap.push(wordsOf(own)) - 1);
       setInt(spans, at + 1, -1);
       continue;
     }
     if (cells.filled + length >= PAGE_BYTES) {
-      cells.page = heap.push(memory.page().bytes) - 1;
+      cells.page = heap.push(wordsOf(memory.page().bytes)) - 1;
       cells.filled = 0;
     }
     setInt(spans, at, cells.page);
     setInt(spans, at + 1, (cells.filled << 16) | length);
-    cells.filled = copyBytes(bytes, starts[i], ends[i], heap[cells.page], cells.filled);
+    copyWords(from, starts[i], length, heap[cells.page], cells.filled);
+    cells.filled += length;
   }
 }
 
+/** Neighbouring rows that share their bytes in the store share them in the vector too. */
 export function readText({ spans, heap }: TextCells, rows: Int32Array, nulls: Nulls): TextVector {
-  const offsets = newInts(rows.length + 1);
-  offsets[0] = 0;
+  const [starts, ends] = [newInts(rows.length), newInts(rows.length)];
   let size = 0;
-  for (let i = 0; i < rows.length; i++) {
+  for (let i = 0, lastPage = -1, lastSpan = 0; i < rows.length; i++) {
+    const page = intAt(spans, 2 * rows[i]);
     const span = intAt(spans, 2 * rows[i] + 1);
-    offsets[i + 1] = size += span === -1 ? heap[intAt(spans, 2 * rows[i])].length : span & 0xffff;
+    const length = span === -1 ? heap[page].byteLength : span & 0xffff;
+    if (page !== lastPage || span !== lastSpan) size += length;
+    starts[i] = size - length;
+    ends[i] = size;
+    lastPage = page;
+    lastSpan = span;
   }
+  if (size > MAX_VECTOR_BYTES)
+    throw new EddylineError(
+      SqlState.limitExceeded,
+      'a column of one batch, sort or window holds more than 2 GB of text',
+    );
   const bytes = newBytes(size);
+  const to = wordsOf(bytes);
   for (let i = 0; i < rows.length; i++) {
+    if (repeatsSpan(starts, ends, i)) continue;
     const span = intAt(spans, 2 * rows[i] + 1);
-    const start = span === -1 ? 0 : span >>> 16;
-    copyBytes(heap[intAt(spans, 2 * rows[i])], start, start + offsets[i + 1] - offsets[i], bytes, offsets[i]);
+    copyWords(heap[intAt(spans, 2 * rows[i])], span === -1 ? 0 : span >>> 16, ends[i] - starts[i], to, starts[i]);
   }
-  return textVector(bytes, offsets.subarray(0, -1), offsets.subarray(1), nulls);
+  return textVector(bytes, starts, ends, nulls);
 }
 
 // These two set differs[i] for each listed row i of the vector that is not equal to the stored row stored[i].
@@ -124,12 +137,19 @@ export function compareText(
   stored: Int32Array,
   differs: Uint8Array,
 ): void {
+  const given = wordsOf(bytes);
+  let equal = true;
   for (let j = 0; j < listed.length; j++) {
     const i = listed[j];
+    if (j > 0 && listed[j - 1] === i - 1 && stored[i - 1] === stored[i] && repeatsSpan(starts, ends, i)) {
+      if (!equal) differs[i] = 1;
+      continue;
+    }
     const page = heap[intAt(spans, 2 * stored[i])];
     const span = intAt(spans, 2 * stored[i] + 1);
     const start = span === -1 ? 0 : span >>> 16;
-    const end = span === -1 ? page.length : start + (span & 0xffff);
-    if (!equalBytes(bytes, starts[i], ends[i], page, start, end)) differs[i] = 1;
+    const length = span === -1 ? page.byteLength : span & 0xffff;
+    equal = length === ends[i] - starts[i] && equalWords(given, starts[i], page, start, length);
+    if (!equal) differs[i] = 1;
   }
 }

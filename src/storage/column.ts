@@ -105,8 +105,10 @@ export function compareColumn(
   const [given, kept] = [gather(vector, listed), readColumn(column, gatherInts(stored, listed))].map((each) =>
     valuesOf(type, each),
   );
-  for (let j = 0; j < listed.length; j++) {
-    if (given[j] !== null && kept[j] !== null && compare(given[j], kept[j]) !== 0) differs[listed[j]] = 1;
+  for (let j = 0, order = 0; j < listed.length; j++) {
+    const repeated = j > 0 && given[j] === given[j - 1] && kept[j] === kept[j - 1];
+    if (!repeated) order = given[j] === null || kept[j] === null ? 0 : compare(given[j], kept[j]);
+    if (order !== 0) differs[listed[j]] = 1;
   }
 }
 
@@ -114,18 +116,22 @@ function encode(type: Type, vector: Vector): TextVector {
   const spell = isExactType(type)
     ? (value: Value): string => formatExact(value as Exact)
     : (value: Value): string => JSON.stringify(value, tag);
-  return vectorOf(
-    'text',
-    valuesOf(type, vector).map((value) => (value === null ? null : spell(value))),
-  ) as TextVector;
+  return converted(valuesOf(type, vector), 'text', spell) as TextVector;
 }
 
 function decode(type: Type, vector: TextVector): Vector {
   const read = isExactType(type) ? parseExact : (text: string): unknown => JSON.parse(text, untag);
-  return vectorOf(
-    type,
-    stringsOf(vector).map((text) => (text === null ? null : (read(text) as Value))),
-  );
+  return converted(stringsOf(vector), type, (text) => read(text) as Value);
+}
+
+/** Converts each run of one value once: a join may repeat a long array for every row. */
+function converted<T extends Value>(values: readonly (T | null)[], type: Type, convert: (value: T) => Value): Vector {
+  const results: Value[] = [];
+  const runs = Int32Array.from(values, (value, i) => {
+    if (i === 0 || value !== values[i - 1]) results.push(value === null ? null : convert(value));
+    return results.length - 1;
+  });
+  return gather(vectorOf(type, results), runs);
 }
 
 /** JSON has no way to write these two. */

@@ -2,10 +2,13 @@
 import { POWERS_OF_TEN, toDouble, type Decimal } from '../data/exact.ts';
 import { newInts } from '../data/scratch.ts';
 import { intervalSpan, type Interval, type Value } from '../data/value.ts';
-import type { NumberVector, TextVector, Vector } from '../data/vector.ts';
+import { repeatsSpan, type NumberVector, type TextVector, type Vector } from '../data/vector.ts';
+import { wordsOf } from '../data/words.ts';
 
 /** 2^32 over the golden ratio. It is odd, so multiplying by it loses nothing, and the high bits come out well mixed. */
 const GOLDEN = 0x9e3779b1 | 0;
+/** Text that is worth not hashing twice. */
+const LONG_TEXT = 32;
 const NULL_CODE = 0x5bd1e995;
 
 const double = new Float64Array(1);
@@ -31,7 +34,10 @@ export function hashKeys(keys: readonly Vector[], length: number): Hashes {
     else if (vector.layout === 'text') perfect = addText(vector, hashes, radix, bits) && perfect;
     else {
       perfect = false;
-      for (let i = 0; i < length; i++) hashes[i] = withDigit(hashes[i], radix, digitOf(codeOf(vector.values[i]), bits));
+      for (let i = 0, code = 0; i < length; i++) {
+        if (i === 0 || vector.values[i] !== vector.values[i - 1]) code = codeOf(vector.values[i]);
+        hashes[i] = withDigit(hashes[i], radix, digitOf(code, bits));
+      }
     }
     // A NULL holds 0 or nothing, and this tells it from those.
     if (vector.nulls !== null && addNulls(vector.nulls, hashes)) perfect = false;
@@ -92,19 +98,24 @@ function bitsOf(value: number): number {
 function addText({ bytes, starts, ends }: TextVector, hashes: Int32Array, radix: number, bits: number): boolean {
   // A text's digit is a 1 followed by its bytes.
   const longest = (bits - 1) >> 3;
+  const words = wordsOf(bytes);
   let small = true;
-  for (let i = 0; i < starts.length; i++) {
-    const end = ends[i];
-    let at = starts[i];
-    const fits = end - at <= longest;
-    let code = 0;
-    for (; at + 4 <= end; at += 4)
-      code = mix(code, bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24));
-    let digit = 1;
-    for (; at < end; at++) digit = (digit << 8) | bytes[at];
-    if (!fits) {
+  for (let i = 0, digit = 0; i < starts.length; i++) {
+    const start = starts[i];
+    const length = ends[i] - start;
+    if (length > LONG_TEXT && repeatsSpan(starts, ends, i)) {
+      hashes[i] = withDigit(hashes[i], radix, digit);
+      continue;
+    }
+    digit = 1;
+    if (length < 4) for (let k = 0; k < length; k++) digit = (digit << 8) | words.getUint8(start + k);
+    else {
+      for (let k = 0; k < length - 4; k += 4) digit = mix(digit, words.getInt32(start + k, true));
+      digit = mix(digit + length, words.getInt32(start + length - 4, true));
+    }
+    if (length > longest) {
       small = false;
-      digit = scramble(mix(code, digit));
+      digit = scramble(mix(digit, 0));
     }
     hashes[i] = withDigit(hashes[i], radix, digit);
   }

@@ -48,7 +48,7 @@ export class Pool implements Budget {
     if (this.tryReserve(bytes)) return;
     throw new EddylineError(
       SqlState.outOfMemory,
-      `the query needs more than its memory limit of ${Math.round(this.limit / 2 ** 20)} MB`,
+      `the query needs more than its memory limit of ${Number((this.limit / 2 ** 20).toPrecision(3))} MB`,
       {
         hint: 'Raise the memory option, or have the query keep fewer rows or columns.',
       },

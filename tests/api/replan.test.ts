@@ -114,3 +114,13 @@ test('a streamed join gives each row once across a re-plan', async () => {
     expect(streamed).toEqual(sorted((await db.query(sql)).rows));
   }
 });
+
+test('snapshots do not go back while a re-plan replays its input', async () => {
+  const body = `v\n${lines(300, () => 1)}0.5\n${lines(300, () => 1)}`;
+  const { db } = connectTo({ routes: { [`${URL}.csv`]: { body, maxChunk: 60, maxDelay: 200 } } });
+  const read = (await all(db.refine(`SELECT sum(v) FROM '${URL}.csv'`, [], { every: 0 }))).map(
+    ({ sources }) => sources[0].rows,
+  );
+  expect(read.length).toBeGreaterThan(10);
+  expect(read).toEqual(read.toSorted((a, b) => a - b));
+});

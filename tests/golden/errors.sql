@@ -163,7 +163,7 @@ WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT max(n) FR
 --| hint: Check its stopping condition; for data with cycles, use UNION instead of UNION ALL. SET max_recursion_depth raises the limit.
 SET max_recursion_rows = 1000;
 WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n FROM r, generate_series(1, 9)) SELECT max(n) FROM r;
---| error 54000: recursive query "r" has not ended after 1000 rows
+--| error 54000: recursive query "r" has not ended after 1000 rows, or their worth of long values
 --| hint: Check its stopping condition; for data with cycles, use UNION instead of UNION ALL. SET max_recursion_rows raises the limit.
 WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n FROM r LIMIT 2;
 --| n: bigint

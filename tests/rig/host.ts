@@ -207,6 +207,7 @@ export function testHost(options: TestHostOptions = {}): TestHost {
     writeFile,
     open,
     realPath,
+    sizeOf: (path) => files.get(realPath(path))?.bytes.length ?? 0,
     createTempFile,
     fetch,
     decompress,

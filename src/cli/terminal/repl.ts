@@ -1,5 +1,6 @@
 /** The interactive prompt. */
 import { createInterface } from 'node:readline';
+import { stdin } from '../../node/streams.ts';
 import { isComplete } from '../../sql/parse.ts';
 import { History, HISTORY_SIZE } from './history.ts';
 import { paletteOf } from './palette.ts';
@@ -25,6 +26,8 @@ export async function repl(title: string, run: (sql: string) => Promise<unknown>
   const output = process.stdout.isTTY ? process.stdout : process.stderr;
   const { bold, dim } = paletteOf(output);
   output.write(`${bold(title)}  ${dim('End statements with a semicolon. Type help, or quit.')}\n`);
+  // The prompt is standard input's one reader, so that no query can take it, and then close it.
+  stdin();
   const history = new History((message) => output.write(`${dim(message)}\n`));
   const prompt = new Prompt(output, history.entries);
   let lines: string[] = [];

@@ -121,11 +121,24 @@ export class Sum implements Accumulator {
  */
 function condense(groups: Int32Array, values: Float64Array, count: number, limit: number): Float64Array | undefined {
   const lanes = newDoubles(4 * count).fill(0);
-  const most = limit / values.length;
-  for (let i = 0; i < values.length; i++) {
-    if (Math.abs(values[i]) > most) return undefined;
-    lanes[(groups[i] << 2) | (i & 3)] += values[i];
+  let i = 0;
+  let magnitude = 0;
+  for (; i + 4 <= values.length; i += 4) {
+    const a = values[i];
+    const b = values[i + 1];
+    const c = values[i + 2];
+    const d = values[i + 3];
+    magnitude += Math.abs(a) + Math.abs(b) + (Math.abs(c) + Math.abs(d));
+    lanes[groups[i] << 2] += a;
+    lanes[(groups[i + 1] << 2) | 1] += b;
+    lanes[(groups[i + 2] << 2) | 2] += c;
+    lanes[(groups[i + 3] << 2) | 3] += d;
   }
+  for (; i < values.length; i++) {
+    magnitude += Math.abs(values[i]);
+    lanes[groups[i] << 2] += values[i];
+  }
+  if (magnitude > limit) return undefined;
   for (let group = 0; group < count; group++)
     lanes[group] = lanes[4 * group] + lanes[4 * group + 1] + lanes[4 * group + 2] + lanes[4 * group + 3];
   return lanes.subarray(0, count);

@@ -40,6 +40,14 @@ export interface Pairs {
   readonly stored: Int32Array;
 }
 
+/** For joins that ask only whether a row has any match. */
+export interface Shortcuts {
+  /** The most matches to give for each probe. */
+  readonly most?: number;
+  /** Stored rows that no probe need ever meet again. */
+  readonly retired?: (row: number) => boolean;
+}
+
 const INDEXING_ROWS = 4096;
 
 export class Stem {
@@ -93,14 +101,22 @@ export class Stem {
     return heads;
   }
 
-  /** Every match below the horizon, from the result of `find`, in pieces no larger than a batch. */
-  *pairs(key: StemKey, heads: Int32Array, horizon: number): Generator<Pairs> {
-    const cursor = { probe: 0, row: heads.length > 0 ? heads[0] : NO_ROW };
+  /**
+   * Every match below the horizon, from the result of `find`, in pieces no larger than a batch. A probe whose matches
+   * have all been given has its head set to NO_ROW.
+   */
+  *pairs(
+    key: StemKey,
+    heads: Int32Array,
+    horizon: number,
+    { most = Infinity, retired }: Shortcuts = {},
+  ): Generator<Pairs> {
     const next = key.columns.length === 0 ? undefined : this.#indexes.get(key.columns.join())?.next;
-    while (cursor.probe < heads.length) {
+    const walk: Walk = { heads, next, horizon, most, retired, probe: 0, row: heads.at(0) ?? NO_ROW, taken: 0 };
+    while (walk.probe < heads.length) {
       const room = Math.min(this.#context.batchRows, next?.length === 0 ? heads.length : heads.length * horizon);
       const [probing, stored] = [newInts(room), newInts(room)];
-      const count = followChains(heads, next, horizon, cursor, probing, stored);
+      const count = followChains(walk, probing, stored);
       if (count > 0) yield { probing: probing.subarray(0, count), stored: stored.subarray(0, count) };
       else return;
     }
@@ -176,31 +192,50 @@ function chain(next: Ints, heads: Int32Array, first: number, memory: Memory): vo
   }
 }
 
-/** Fills in matches from where the cursor stands, and returns how many. Without `next`, all rows form one chain. */
-function followChains(
-  heads: Int32Array,
-  next: Ints | undefined,
-  horizon: number,
-  cursor: { probe: number; row: number },
-  probing: Int32Array,
-  stored: Int32Array,
-): number {
-  let { probe, row } = cursor;
-  let count = 0;
+/** Where a batch's probes have got to. Without `next`, all rows form one chain. */
+interface Walk extends Shortcuts {
+  readonly heads: Int32Array;
+  readonly next: Ints | undefined;
+  readonly horizon: number;
+  readonly most: number;
+  probe: number;
+  row: number;
+  /** How many matches the current probe has had. */
+  taken: number;
+}
+
+/** Fills in more matches, and returns how many. */
+function followChains(walk: Walk, probing: Int32Array, stored: Int32Array): number {
+  const { heads, next, horizon, most, retired } = walk;
   const unique = next?.length === 0;
+  let { probe, row, taken } = walk;
+  let count = 0;
   while (count < probing.length) {
-    if (row === NO_ROW) {
+    if (row === NO_ROW || taken >= most) {
+      if (row === NO_ROW) heads[probe] = NO_ROW;
       if (++probe === heads.length) break;
       row = heads[probe];
+      taken = 0;
       continue;
     }
     if (row < horizon) {
       probing[count] = probe;
       stored[count++] = row;
+      taken++;
     }
-    row = unique ? NO_ROW : next !== undefined ? intAt(next, row) : row + 1 < horizon ? row + 1 : NO_ROW;
+    if (next === undefined) row = row + 1 < horizon ? row + 1 : NO_ROW;
+    else row = unique ? NO_ROW : retired === undefined ? intAt(next, row) : unlinkAfter(next, row, retired);
   }
-  cursor.probe = probe;
-  cursor.row = row;
+  walk.probe = probe;
+  walk.row = row;
+  walk.taken = taken;
   return count;
+}
+
+/** The next row of a chain that is not retired, with those before it taken out for good. */
+function unlinkAfter(next: Ints, row: number, retired: (row: number) => boolean): number {
+  let following = intAt(next, row);
+  while (following !== NO_ROW && retired(following)) following = intAt(next, following);
+  setInt(next, row, following);
+  return following;
 }

@@ -1,6 +1,6 @@
 import type { Batch } from '../../data/batch.ts';
 import { compilePredicate, type Layout, type Predicate } from '../../expr/compile.ts';
-import { and, canThrow, FALSE, isVolatile, lenient, type Expr } from '../../expr/expression.ts';
+import { and, canThrow, columnsIn, FALSE, isCheap, isVolatile, lenient, type Expr } from '../../expr/expression.ts';
 import type * as plans from '../../plan/plan.ts';
 import { columnsOf } from '../../plan/tree.ts';
 import type { Context, Detached, Operator } from '../operator.ts';
@@ -20,7 +20,7 @@ export class Filter implements Operator {
     const free = plan.tests.filter((test) => !delicate.includes(test));
     this.#context = context;
     this.#router = new Router(
-      free.map((test) => compilePredicate(test, layout, context.environment)),
+      withRanges(free).map((test) => compilePredicate(test, layout, context.environment)),
       context,
     );
     this.#last = delicate.length === 0 ? undefined : compileConjunction(delicate, layout, context);
@@ -41,6 +41,20 @@ export class Filter implements Operator {
   detach(): Detached {
     return {};
   }
+}
+
+/** Joins the cheap tests of one column, such as the two ends of a range, so that they share a pass over it. */
+function withRanges(tests: readonly Expr[]): Expr[] {
+  const groups = new Map<unknown, Expr[]>();
+  for (const test of tests) {
+    const key = isCheap(test)
+      ? columnsIn([test])
+          .map(({ id }) => id)
+          .join()
+      : test;
+    groups.set(key, [...(groups.get(key) ?? []), test]);
+  }
+  return [...groups.values()].map(and);
 }
 
 /** One loop for several tests, in which a row's error counts only if no other test rejects the row. */

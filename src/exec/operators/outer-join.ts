@@ -14,7 +14,7 @@ import type { Join } from '../../plan/plan.ts';
 import { callsUser, columnsOf, pairsRows } from '../../plan/tree.ts';
 import { NO_ROW } from '../../storage/hash-index.ts';
 import { positionsAt, typesOf } from '../columns.ts';
-import { Stem, type StemData, type StemKey } from '../eddy/stem.ts';
+import { Stem, type Pairs, type StemData, type StemKey } from '../eddy/stem.ts';
 import type { Context, Detached, Operator, Task } from '../operator.ts';
 import { compileConjunction } from './filter.ts';
 import { MatchCounts } from './match-counts.ts';
@@ -84,7 +84,7 @@ export class OuterJoin implements Operator {
         heads[i] = NO_ROW;
       }
     }
-    for (let { probing, stored } of other.stem.pairs(other.key, heads, horizon)) {
+    for (let { probing, stored } of this.#pairs(port, heads, horizon, counts)) {
       if (this.#residual !== undefined) {
         const kept = this.#residual(this.#pair(batch.take(probing), other.stem.rows.read(stored), port));
         [probing, stored] = [gatherInts(probing, kept), gatherInts(stored, kept)];
@@ -102,6 +102,17 @@ export class OuterJoin implements Operator {
     if (first === undefined) return yield this.#verdicts(batch, port, counts);
     for (let i = 0; i < counts.length; i++) own.matches.add(first + i, counts[i]);
     if (!paired && this.#monotone) yield* this.#revise(port, rowRange(first, first + batch.length), true);
+  }
+
+  /** Where one match settles a row, the rest are not sought: with a common key they could be most of the other side. */
+  *#pairs(port: number, heads: Int32Array, horizon: number, counts: Float64Array): Generator<Pairs> {
+    const { stem, key, matches } = this.#sides[1 - port];
+    if (pairsRows(this.#plan) || !this.#monotone) return yield* stem.pairs(key, heads, horizon);
+    if (port === 1) return yield* stem.pairs(key, heads, horizon, { retired: (row) => matches.isMatched(row) });
+    for (let most = 8; heads.some((head) => head !== NO_ROW); most *= 8) {
+      yield* stem.pairs(key, heads, horizon, { most });
+      for (let i = 0; i < heads.length; i++) if (counts[i] !== 0) heads[i] = NO_ROW;
+    }
   }
 
   /** The other side's verdicts are now certain, and its rows have nothing more to meet. */

@@ -113,8 +113,8 @@ export class Recursive implements Operator {
   #found(batch: Batch): Batch {
     const fresh = this.#seen?.addDistinct(batch) ?? batch;
     const { maxRecursionRows } = this.#context;
-    if ((this.#rows += fresh.length) > maxRecursionRows)
-      throw this.#runaway(`${maxRecursionRows} rows`, 'max_recursion_rows');
+    if ((this.#rows += bulkOf(fresh)) > maxRecursionRows)
+      throw this.#runaway(`${maxRecursionRows} rows, or their worth of long values`, 'max_recursion_rows');
     this.#frontier.add(fresh);
     return fresh;
   }
@@ -136,4 +136,16 @@ export class Recursive implements Operator {
       },
     );
   }
+}
+
+/** The rows, and one more for each 64 bytes of text or element of an array: a path that grows for ever has few rows. */
+function bulkOf(batch: Batch): number {
+  let bulk = batch.length;
+  for (const vector of batch.columns()) {
+    if (vector.layout === 'text')
+      for (let i = 0; i < batch.length; i++) bulk += (vector.ends[i] - vector.starts[i]) >> 6;
+    else if (vector.layout === 'object')
+      for (const value of vector.values) bulk += Array.isArray(value) ? value.length : 0;
+  }
+  return bulk;
 }

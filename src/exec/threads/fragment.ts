@@ -39,7 +39,7 @@ export interface SplitResult {
 
 /** What one split may give, and how many steps its tasks may take. Each is a few tenths of a second's work. */
 const MAX_OUTPUT_ROWS = 4e6;
-const MAX_STEPS = 20_000;
+const MAX_STEPS = 5000;
 
 /**
  * The first batch goes through in pieces this small. V8 optimises a long loop during its first call, before it has

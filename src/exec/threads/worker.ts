@@ -49,7 +49,11 @@ export function serveFragments(port: Port, files: FileAccess, now: () => number)
 function buffersOf(batches: readonly BatchData[]): ArrayBuffer[] {
   const arrays = batches.flatMap(({ columns }) =>
     columns.flatMap((vector): ArrayBufferView[] =>
-      vector.layout === 'text' ? [vector.bytes, vector.starts] : vector.layout === 'number' ? [vector.values] : [],
+      vector.layout === 'text'
+        ? [vector.bytes, vector.starts, vector.ends]
+        : vector.layout === 'number'
+          ? [vector.values]
+          : [],
     ),
   );
   return arrays.filter((array) => array.byteLength >= MOVED_BYTES).map((array) => array.buffer as ArrayBuffer);

@@ -13,6 +13,9 @@ import { frameAggregate } from './frame-aggregate.ts';
 import { Framer } from './frames.ts';
 import { Partition } from './partition.ts';
 
+/** One row's frame may be the whole partition, so a step must not wait for a full batch. */
+const ROWS_PER_STEP = 128;
+
 /** Computes one call for each row of a partition in turn. */
 type Evaluator = (partition: Partition) => () => Value;
 
@@ -63,6 +66,7 @@ export class Window implements Operator {
       for (; partition.row < partition.size; partition.advance()) {
         for (let i = 0; i < computers.length; i++) results[i].push(computers[i]());
         if (++start - given === this.#context.batchRows) yield give(start);
+        else if (start % ROWS_PER_STEP === 0) yield undefined;
       }
     }
     yield give(size);

@@ -85,7 +85,10 @@ class Translator {
     let source = '';
     while (this.#at < this.#pattern.length) source += this.#quoted ? literal(this.#next()) : this.#token();
     try {
-      return new RegExp(source, `gu${this.#caseBlind ? 'i' : ''}${indices ? 'd' : ''}`);
+      const regex = new RegExp(source, `gu${this.#caseBlind ? 'i' : ''}${indices ? 'd' : ''}`);
+      // V8 compiles it, and finds it too large, only when it is first used.
+      regex.test('');
+      return regex;
     } catch (error) {
       // The message quotes the translation, which the user has never seen, and then gives the reason.
       throw invalid(`${messageOf(error).split(': ').at(-1)?.toLowerCase()} in ${excerpt(this.#pattern)}`);

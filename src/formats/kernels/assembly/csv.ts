@@ -1,6 +1,18 @@
 /** CSV structure, in two passes: index every separator outside quotes, 64 bytes at a time, then cut that into rows. */
 import { CR, INPUT, LF, QUOTE, RAGGED_ROW, SPACE, TAB, TEXT_AFTER_QUOTE, UNCLOSED_QUOTE } from '../abi';
-import { allocate, byteAt, fail, last, length, problem, problemAt, repeated, setRows, vectorAt } from './input';
+import {
+  allocate,
+  byteAt,
+  fail,
+  last,
+  length,
+  noteAscii,
+  problem,
+  problemAt,
+  repeated,
+  setRows,
+  vectorAt,
+} from './input';
 import { countLines } from './lines';
 
 /** The fields in every row listed. */
@@ -47,11 +59,13 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
   let wasInside: u64 = 0;
   let wasSeparator: u64 = 1;
   let wasClosing: u64 = 0;
+  let seen = i8x16.splat(0);
   for (let at = 0; at < end; at += 64) {
     const a = vectorAt(at);
     const b = vectorAt(at + 16);
     const c = vectorAt(at + 32);
     const d = vectorAt(at + 48);
+    seen = v128.or(seen, v128.or(v128.or(a, b), v128.or(c, d)));
     let breakBits = inline.always(bitsOf(either(a, lf, cr), either(b, lf, cr), either(c, lf, cr), either(d, lf, cr)));
     let separatorBits = breakBits | inline.always(matches(a, b, c, d, delimiters));
     let quoteBits = inline.always(matches(a, b, c, d, quotes));
@@ -102,6 +116,7 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
     separatorBits = inline.always(emitFour(next + 32, at, separatorBits));
     for (next += 48; next < out; next += 16) separatorBits = inline.always(emitFour(next, at, separatorBits));
   }
+  noteAscii(i8x16.bitmask(seen) === 0);
   breaksEnd = breaksOut;
   lastSeparator = load<i32>(out - 4);
   return end !== 0 && wasInside !== 0;

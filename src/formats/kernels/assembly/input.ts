@@ -24,6 +24,8 @@ export let consumed = 0;
 export let lines = 0;
 export let problem = 0;
 export let problemAt = 0;
+/** The scan has seen that all it read is ASCII. */
+export let ascii = false;
 
 let top: usize = 0;
 
@@ -32,6 +34,7 @@ export function begin(size: i32, isLast: bool): void {
   length = size;
   last = isLast;
   problem = 0;
+  ascii = false;
   top = INPUT;
   allocate(size + PADDING);
   memory.fill(INPUT + size, 0, PADDING);
@@ -46,6 +49,10 @@ export function allocate(size: i32): usize {
   }
   top = usize(end);
   return address;
+}
+
+export function noteAscii(all: bool): void {
+  ascii = all;
 }
 
 export function setRows(list: usize, count: i32, boundary: i32, breaks: i32): void {

@@ -1,10 +1,10 @@
 import { BAD_UTF8 } from '../abi';
-import { byteAt, fail, vectorAt } from './input';
+import { ascii, byteAt, fail, vectorAt } from './input';
 
 /** Reports the first ill-formed sequence that starts before `end`. */
 export function checkUtf8(end: i32): void {
   let at = 0;
-  while (at < end) {
+  while (at < end && !ascii) {
     const any = v128.or(v128.or(vectorAt(at), vectorAt(at + 16)), v128.or(vectorAt(at + 32), vectorAt(at + 48)));
     if (i8x16.bitmask(any) === 0) {
       at += 64;
