@@ -33,7 +33,7 @@ export async function collect<T>(
  */
 export function deliver(query: Query): AsyncGenerator<Delivery, void> {
   let delivered: { readonly ledger: Ledger; readonly marks: ReadonlyMap<number, Mark> } | undefined;
-  return query.attempts(false, async function* ({ execution, columns, program, awaited, surprise }) {
+  return query.attempts(false, async function* ({ execution, columns, program, awaited, watched, surprise }) {
     const ledger = new Ledger(columns);
     let replaying = delivered;
     execution.stopAt(replaying?.marks);
@@ -42,15 +42,23 @@ export function deliver(query: Query): AsyncGenerator<Delivery, void> {
       replaying = undefined;
       execution.stopAt(undefined);
     };
+    // Until a table that is read by key has given a record, `*` does not know its columns, and unmatched rows wait.
+    const shaped = (): boolean => [...watched].every((key) => execution.inbox.recordsOf(key) !== 0);
+    const held: Batch[] = [];
+    function* release(): Generator<Delivery> {
+      for (const batch of held.splice(0)) {
+        ledger.record(batch);
+        if (replaying === undefined) yield { columns, batch };
+      }
+    }
     try {
       for await (const event of execution.run()) {
-        if (event === QUIET) {
-          if (replaying !== undefined && execution.idle) caughtUp();
-        } else if (awaited === undefined) {
-          ledger.record(event);
-          if (replaying === undefined) yield { columns, batch: event };
-        }
+        const ready = replaying !== undefined || shaped();
+        if (event !== QUIET && awaited === undefined) held.push(ready ? event : Batch.fromData(event.toData()));
+        if (ready) yield* release();
+        if (event === QUIET && replaying !== undefined && execution.idle) caughtUp();
       }
+      yield* release();
     } finally {
       if (replaying === undefined && ledger.rows > 0) delivered = { ledger, marks: execution.marks() };
     }

@@ -37,7 +37,7 @@ function whole(initial: number, least: number, most = Number.MAX_SAFE_INTEGER): 
 }
 
 const SETTINGS = {
-  batch_size: whole(4 * BATCH_ROWS, 1, 65_536),
+  batch_size: whole(8 * BATCH_ROWS, 1, 65_536),
   http_timeout: whole(DEFAULT_TIMEOUT_MS / 1000, 1, 86_400),
   integer_division: flag(false),
   max_recursion_depth: whole(100_000, 1),

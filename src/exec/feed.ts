@@ -129,7 +129,7 @@ export class Feed {
     };
     const splits =
       this.stopAt === undefined || this.stopAt.ended || this.stopAt.records === 0
-        ? splitScan(this.table.relation, this.request)
+        ? splitScan(this.table.relation, this.request, this.#options.threads.count)
         : undefined;
     return splits === undefined
       ? this.#scan(this.table.relation, fanOut)

@@ -9,6 +9,7 @@ import { blamed } from './blame.ts';
 import { FileRelation } from './file-relation.ts';
 import { openWithLifetime } from './lifetime.ts';
 import type { Sizes } from './record-cursor.ts';
+import { totalInHeaders } from './rest/envelope.ts';
 import { followPages, holdsEnvelope } from './rest/linked-pages.ts';
 import { takeSample } from './sample.ts';
 
@@ -55,6 +56,7 @@ export async function openFile(location: string, given: FileOptions, context: So
     const mayBeEnvelope = dialect.format === 'json' && !dialect.array && options.lines !== true;
     const paged =
       resource.http.next !== undefined ||
+      (dialect.format === 'json' && dialect.array && totalInHeaders(resource.http.headers) !== undefined) ||
       (mayBeEnvelope && (await holdsEnvelope(resource.input, file.layout, context.signal)));
     if (!paged) return file;
     const following = { location, allow, encoding, broker };

@@ -17,6 +17,9 @@ import { FileRelation } from './file-relation.ts';
 import { gridStop, RecordCursor, type Sizes } from './record-cursor.ts';
 
 const GUESS_BYTES = 64 << 10;
+/** Enough for the threads to finish close together. */
+const SPLITS_PER_THREAD = 16;
+const MAX_STRETCH = 4;
 
 export interface Split {
   readonly index: number;
@@ -54,10 +57,17 @@ export interface SplitScan {
 }
 
 /** Undefined unless the relation is a plain local file of at least two splits. */
-export function splitScan(relation: Relation, request: ScanRequest): SplitScan | undefined {
+export function splitScan(relation: Relation, request: ScanRequest, threads = Infinity): SplitScan | undefined {
   if (!(relation instanceof FileRelation)) return undefined;
-  const { name: source, layout, sizes } = relation;
+  const { name: source, layout } = relation;
   const { plainFile, input } = relation.resource;
+  // Each split has a cost of its own, so a large file gets longer ones, unless the query may stop early.
+  const spare =
+    request.limit === undefined ? input.size / relation.sizes.splitBytes / (threads * SPLITS_PER_THREAD) : 1;
+  const sizes = {
+    ...relation.sizes,
+    splitBytes: relation.sizes.splitBytes * Math.max(1, Math.min(Math.floor(spare), MAX_STRETCH)),
+  };
   const count = Math.ceil(input.size / sizes.splitBytes);
   if (plainFile === undefined || count < 2) return undefined;
 

@@ -52,15 +52,15 @@ export class HashIndex {
 
   /** The same, but a new key is added, with the first row that has it. */
   insert(keys: readonly Vector[], length: number, admission: Admission): Int32Array {
-    this.reserve(this.data.keys + length);
+    this.reserve(1);
     return this.#locate(keys, length, admission);
   }
 
-  /** Makes room for this many keys. */
-  reserve(keys: number): void {
+  /** Makes room for this many keys, and returns whether the table had to grow. */
+  reserve(keys: number): boolean {
     const { data } = this;
-    if (data.bits > 0 && 2 * keys <= 2 ** data.bits) return;
-    const bits = Math.max(4, Math.ceil(Math.log2(2 * keys)));
+    if (data.bits > 0 && 2 * keys <= 2 ** data.bits) return false;
+    const bits = Math.max(8, Math.ceil(Math.log2(2 * keys)));
     const [old, oldMemory] = [data.slots, this.#slotMemory];
     this.#slotMemory = this.#memory.child();
     data.slots = [];
@@ -68,6 +68,7 @@ export class HashIndex {
     if (data.keys > 0) rehash(old, data.bits, data.slots, bits);
     data.bits = bits;
     oldMemory?.release();
+    return true;
   }
 
   #locate(keys: readonly Vector[], length: number, admission: Admission | undefined): Int32Array {
@@ -75,7 +76,15 @@ export class HashIndex {
     const { hashes, perfect } = hashKeys(keys, length);
     if (admission !== undefined) data.perfect &&= perfect;
     const [found, slots] = [newInts(length), newInts(length)];
-    let pending = firstTry(data, hashes, slots, found, perfect && data.perfect, admission !== undefined);
+    const [trusted, shift] = [perfect && data.perfect, 32 - data.bits];
+    let pending = newInts(length);
+    const unsettled =
+      trusted && admission !== undefined && data.slots.length === 1
+        ? firstTryInPage(data.slots[0], shift, hashes, found, pending)
+        : firstTry(data.slots, shift, hashes, found, pending, Number(trusted), Number(admission === undefined));
+    pending = pending.subarray(0, unsettled);
+    for (let j = 0; j < unsettled; j++) slots[pending[j]] = hashes[pending[j]] >>> shift;
+    if (admission !== undefined && this.reserve(data.keys + unsettled)) return this.#locate(keys, length, admission);
     while (pending.length > 0) {
       const claimed = admission && newInts(pending.length);
       const before = data.keys;
@@ -90,7 +99,7 @@ export class HashIndex {
       );
       if (claimed && data.keys > before && 'store' in admission)
         admission.store(claimed.subarray(0, data.keys - before));
-      if (perfect && data.perfect) break;
+      if (trusted) break;
       const differs = newBytes(length).fill(0);
       for (const [index, column] of this.#columns.entries())
         compareColumn(column, keys[index], candidates, found, differs);
@@ -101,32 +110,50 @@ export class HashIndex {
 }
 
 /**
- * Looks in each row's home slot, and returns the rows that this does not settle. The loop has no branch that depends
- * on what it reads, so that its cache misses overlap and the next stage finds its slots in cache.
+ * Looks in each row's home slot, lists the rows that this does not settle, and returns how many. The loop has no
+ * branch that depends on what it reads, so that its cache misses overlap and the next stage finds its slots in cache.
  */
 function firstTry(
-  { slots: pages, bits }: HashIndexData,
+  pages: Ints,
+  shift: number,
   hashes: Int32Array,
-  slots: Int32Array,
   found: Int32Array,
-  trusted: boolean,
-  inserting: boolean,
-): Int32Array {
-  const pending = newInts(hashes.length);
-  const [hitSettles, missSettles] = [Number(trusted), Number(!inserting)];
+  pending: Int32Array,
+  hitSettles: number,
+  missSettles: number,
+): number {
   let count = 0;
   for (let i = 0; i < hashes.length; i++) {
-    const slot = hashes[i] >>> (32 - bits);
+    const hash = hashes[i];
+    const slot = hash >>> shift;
     const page = pages[slot >>> (INT_SHIFT - 1)];
     const at = (slot << 1) & INT_MASK;
     const row = page[at + 1];
     const empty = row >>> 31;
-    slots[i] = slot;
     found[i] = row;
     pending[count] = i;
-    count += 1 ^ ((empty & missSettles) | (~empty & hitSettles & +(page[at] === hashes[i])));
+    count = (count + (1 ^ ((empty & missSettles) | (~empty & hitSettles & +(page[at] === hash))))) | 0;
   }
-  return pending.subarray(0, count);
+  return count;
+}
+
+/** The same for a table of one page and keys that mostly hit, as with few groups. Then a branch is the cheaper. */
+function firstTryInPage(
+  page: Int32Array,
+  shift: number,
+  hashes: Int32Array,
+  found: Int32Array,
+  pending: Int32Array,
+): number {
+  let count = 0;
+  for (let i = 0; i < hashes.length; i++) {
+    const hash = hashes[i];
+    const at = (hash >>> shift) << 1;
+    const row = page[at + 1];
+    found[i] = row;
+    if (page[at] !== hash || row === NO_ROW) pending[count++] = i;
+  }
+  return count;
 }
 
 /**

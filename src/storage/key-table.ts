@@ -5,6 +5,8 @@ import { HashIndex } from './hash-index.ts';
 import type { Memory } from './pool.ts';
 import { RowStore } from './row-store.ts';
 
+const SEED_ROWS = 512;
+
 /** Distinct rows, numbered from 0 as they first appear. Weights are ignored. */
 export class KeyTable {
   readonly rows: RowStore;
@@ -22,6 +24,8 @@ export class KeyTable {
   /** The id of each row. */
   add(batch: Batch): Int32Array {
     const keys = batch.withWeights(null);
+    // The index makes room for every row whose key it lacks. If the keys are few, the first rows will show it nearly all.
+    if (this.size === 0 && keys.length > SEED_ROWS) this.add(keys.slice(0, SEED_ROWS));
     if (keys.width > 0)
       return this.#index.insert(keys.columns(), keys.length, { store: (rows) => this.rows.append(keys.take(rows)) });
     if (this.size === 0) this.rows.append(keys.slice(0, 1));

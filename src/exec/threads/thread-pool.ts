@@ -5,7 +5,7 @@ import type { Fragment, SplitResult } from './fragment.ts';
 import type { Reply, Request } from './worker.ts';
 
 /** A worker has its next split in hand when it finishes one, even if the main thread is busy with its own just then. */
-const QUEUE_DEPTH = 3;
+const QUEUE_DEPTH = 2;
 
 /** With fewer, the main thread would be done before a worker had started and warmed up. */
 const SPLITS_PER_WORKER = 8;
@@ -27,21 +27,21 @@ interface Worker {
 /** A connection's worker threads. They start when an input is first found to be large, and stay for later queries. */
 export class ThreadPool {
   readonly #host: Host;
-  /** How many, besides the main thread. */
-  readonly #size: number;
+  /** How many threads may work, the main one included. */
+  readonly count: number;
   readonly #memoryLimit: number;
   readonly #workers = new Set<Worker>();
   #jobs = 0;
 
   constructor(host: Host, threads: number, memoryLimit: number) {
     this.#host = host;
-    this.#size = threads - 1;
+    this.count = threads;
     this.#memoryLimit = memoryLimit;
   }
 
   /** Starts as many workers as this many splits can use. */
   prepare(splits: number): void {
-    while (this.#workers.size < Math.min(this.#size, Math.floor(splits / SPLITS_PER_WORKER))) this.#start();
+    while (this.#workers.size < Math.min(this.count - 1, Math.floor(splits / SPLITS_PER_WORKER))) this.#start();
   }
 
   #start(): void {
