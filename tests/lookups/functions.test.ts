@@ -3,7 +3,7 @@ import { all, connectTo } from '../api/support.ts';
 import { bag } from './support.ts';
 
 /** `twice` answers after a delay that falls as its argument grows. With `sync`, it is the oracle. */
-function setUp({ sync = false, settings = {}, concurrency = undefined } = {}) {
+function setUp({ sync = false, settings = {}, concurrency = 16 } = {}) {
   const { db, host } = connectTo({}, { settings });
   const log = { calls: [], running: 0, most: 0 };
   const twice = async (n) => {
@@ -30,6 +30,8 @@ test.each([
   ['SELECT twice(id) FROM t ORDER BY id DESC LIMIT 2', 2],
   ['SELECT twice(k), count(*) FROM t WHERE k < 2 GROUP BY k ORDER BY 1', 2],
   ['SELECT sum(twice(n)) FROM generate_series(1, 5) AS n', 5],
+  ['SELECT sum(twice(n)) FILTER (WHERE n < 5) FROM generate_series(1, 20) AS n', 4],
+  ['SELECT sum(twice(n)) FILTER (WHERE n < 5) OVER (ORDER BY n) FROM generate_series(1, 20) AS n ORDER BY n', 4],
   ['SELECT a.id, b.id FROM t a JOIN t b ON twice(a.k) = b.id ORDER BY 1, 2', 9],
   ['WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT twice(n) FROM r WHERE n < 20) SELECT * FROM r', 5],
 ])('%s makes %i calls, and keeps its order', async (sql, calls) => {
@@ -69,3 +71,21 @@ test.each(['SELECT twice((random() * 9)::int) FROM t', 'SELECT * FROM t a LEFT J
     await expect(setUp().db.query(sql)).rejects.toMatchObject({ code: '0A000' });
   },
 );
+
+test.each([
+  ['sum(6 / k) FILTER (WHERE k <> 0)', 9],
+  ['sum(6 / k) FILTER (WHERE twice(k) <> 0)', 9],
+  ['sum(1.50 / k) FILTER (WHERE k <> 0)::float', 2.25],
+  ['array_agg(k ORDER BY 6 / k) FILTER (WHERE k <> 0)', [2, 1]],
+  ['percentile_disc(1 / 2.0) WITHIN GROUP (ORDER BY 6 / k) FILTER (WHERE k <> 0)', 3],
+  ['sum(6 / k) FILTER (WHERE k <> 0) OVER ()', 9],
+  ['sum(6 / sum(k)) FILTER (WHERE sum(k) <> 3) OVER ()', null],
+])('%s evaluates its arguments only for rows that pass', async (call, value) => {
+  const { rows } = await setUp().db.query(`SELECT ${call} AS value FROM t WHERE id < 3`);
+  expect(rows[0]).toEqual({ value });
+});
+
+test('a volatile FILTER is evaluated once for a row', async () => {
+  const sql = 'SELECT array_agg(6 / n) FILTER (WHERE random() < 0.5) AS kept FROM generate_series(1, 200) AS n';
+  expect((await setUp().db.query(sql)).rows[0].kept).not.toContain(null);
+});

@@ -2,11 +2,13 @@
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import type { AggregateFunction } from '../../expr/definition.ts';
 import {
+  canThrow,
   columnsIn,
   constant,
   distinct,
   fingerprint,
   idsOf,
+  isVolatile,
   mapArgs,
   type Column,
   type Expr,
@@ -60,6 +62,13 @@ export function decompose(
   return name === 'avg' && args[0].type !== 'interval' ? typer.call('/', [add('sum'), add('count')]) : add(name);
 }
 
+/** An argument that is evaluated only for the rows that pass its call's FILTER, where that could make a difference. */
+export function underFilter(arg: Expr, filter: Column | undefined): Expr {
+  if (filter === undefined || !(isVolatile(arg) || (canThrow(arg) && columnsIn([arg]).length > 0))) return arg;
+  const { type, scale, origin } = arg;
+  return { kind: 'case', type, scale, origin, args: [filter, arg, { ...constant(type, null), scale }] };
+}
+
 /** The site of an aggregate's or a window function's arguments. */
 export function insideCall(site: Site, clause: string): Site {
   return { ...site, clause, window: undefined, generator: undefined };
@@ -70,6 +79,8 @@ export class Grouping {
   readonly #firstOwnId: number;
   /** The keys and arguments, which are computed before grouping. */
   readonly computed: Computed;
+  /** The FILTER conditions, which are computed before those. */
+  readonly #filters: Computed;
   readonly #calls = new Map<string, AggregateCall>();
   /** Each GROUPING(...) call. */
   readonly #masks: {
@@ -84,6 +95,7 @@ export class Grouping {
     this.#binder = binder;
     this.#firstOwnId = firstOwnId;
     this.computed = new Computed(binder, firstOwnId);
+    this.#filters = new Computed(binder, firstOwnId);
   }
 
   get isNeeded(): boolean {
@@ -95,7 +107,7 @@ export class Grouping {
     const calls = [...this.#calls.values()].flatMap((call) =>
       [...call.args, ...call.order.map((key) => key.column), call.filter ?? []].flat(),
     );
-    return columnsIn([...this.computed.exprs, ...this.#keys.values(), ...calls]);
+    return columnsIn([...this.#filters.exprs, ...this.computed.exprs, ...this.#keys.values(), ...calls]);
   }
 
   get results(): Column[] {
@@ -137,13 +149,12 @@ export class Grouping {
     const test =
       call.filter &&
       binder.typer.expect(binder.expression(call.filter, site), 'boolean', 'argument of FILTER', position);
-    const modifiers = {
-      distinct: call.distinct,
-      filter: test && this.computed.add(test),
-      order: bindSortKeys(order, this.computed, binder),
-    };
+    const filter = test && this.#filters.add(test);
+    const guarded = resolved.args.map((arg) => underFilter(arg, filter));
+    const ordering = order.map((item) => ({ ...item, expr: underFilter(item.expr, filter) }));
+    const modifiers = { distinct: call.distinct, filter, order: bindSortKeys(ordering, this.computed, binder) };
     const add = (each: string): Column =>
-      this.#add({ ...aggregateCall(each, resolved.args, this.computed, binder), ...modifiers });
+      this.#add({ ...aggregateCall(each, guarded, this.computed, binder), ...modifiers });
     return decompose(name, resolved.args, add, binder);
   }
 
@@ -183,7 +194,7 @@ export class Grouping {
   build(input: Plan): Plan {
     const calls = [...this.#calls.values()];
     const sets = this.#sets ?? [[]];
-    const prepared = this.computed.over(input);
+    const prepared = this.computed.over(this.#filters.over(input));
     if (sets.length === 1 && this.#masks.length === 0)
       return { kind: 'aggregate', input: prepared, keys: sets[0], calls };
     const shared = this.#binder.share(prepared);

@@ -8,7 +8,7 @@ import { AGGREGATES, keyOf, WINDOWS } from '../../expr/registry.ts';
 import type * as ast from '../../sql/ast.ts';
 import { Computed } from '../context.ts';
 import type { Plan, RangeEdge, Window, WindowCall } from '../plan.ts';
-import { decompose, insideCall, resultColumn } from './aggregates.ts';
+import { decompose, insideCall, resultColumn, underFilter } from './aggregates.ts';
 import type { Binder, Site } from './binder.ts';
 import { bindArguments } from './calls.ts';
 import { bindConstant } from './expressions.ts';
@@ -30,12 +30,15 @@ export class Windowing {
   readonly #named: ReadonlyMap<string, ast.WindowSpec>;
   /** Every argument and key is copied, so that all can be restated over groups in one place. */
   readonly #computed: Computed;
+  /** The FILTER conditions, which are computed before the arguments. */
+  readonly #filters: Computed;
   readonly #windows = new Map<string, Pick<Window, 'partition' | 'order'> & { calls: WindowCall[] }>();
 
   constructor(binder: Binder, named: ReadonlyMap<string, ast.WindowSpec>) {
     this.#binder = binder;
     this.#named = named;
     this.#computed = new Computed(binder, Infinity);
+    this.#filters = new Computed(binder, Infinity);
   }
 
   get results(): Column[] {
@@ -58,6 +61,7 @@ export class Windowing {
     const test =
       call.filter &&
       binder.typer.expect(binder.expression(call.filter, site), 'boolean', 'argument of FILTER', position);
+    const filter = test && this.#filters.add(test);
 
     const spec = this.#inherit(call.over as ast.WindowSpec, 0);
     const partition = columnsIn(
@@ -75,13 +79,13 @@ export class Windowing {
       const resolved = binder.typer.resolve(overloadsOf(each), each, args);
       const { definition } = resolved;
       const column = resultColumn(resolved, binder);
-      const columns = resolved.args.map((arg) => computed.add(arg));
+      const columns = resolved.args.map((arg) => computed.add(underFilter(arg, filter)));
       window.calls.push({
         column,
         name: definition.name,
         key: keyOf(definition),
         args: columns,
-        filter: test && computed.add(test),
+        filter,
         frame,
       });
       return column;
@@ -90,7 +94,7 @@ export class Windowing {
   }
 
   build(input: Plan, restate: (expr: Expr) => Expr): Plan {
-    let plan = this.#computed.over(input, restate);
+    let plan = this.#computed.over(this.#filters.over(input, restate), restate);
     for (const window of this.#windows.values()) plan = { kind: 'window', input: plan, ...window };
     return plan;
   }
