@@ -61,9 +61,10 @@ export class Pace {
       this.#rate = FIRST_GUESS;
       this.#slowStart = true;
     } else if (this.#burstMs > 0) {
-      // The lead that was refused shows about how much the bucket holds.
+      // The lead that was refused shows about how much the bucket holds. Any lead that is kept makes up for late
+      // timers, which without one lose their lateness at every request.
       const lead = Math.min(this.#burstMs, this.#turn - now);
-      this.#burstMs = (lead * this.#rate) / 1000 > 2 * FEW ? lead / 2 : 0;
+      this.#burstMs = Math.max(0, Math.min(lead / 2, lead - (FEW * 1000) / this.#rate));
     } else if (this.#accepted > 0) {
       // A server that accepts nothing at all is closed for a while, and says nothing about the rate.
       this.#rate *= this.#accepted < FEW ? STEEP_DECREASE : DECREASE;

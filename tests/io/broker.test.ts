@@ -42,6 +42,18 @@ describe.each([1, 10, 50])('300 look-ups against 50 a second, with a bucket of %
 });
 
 describe('pacing', () => {
+  test.each([5, 10, 50])('with late timers and a bucket of %d, a whole job is within 1.2x', async (capacity) => {
+    const take = tokenBucket(50, capacity);
+    const refusal = { status: 429, delay: 50, headers: { 'retry-after': '1' } };
+    const { host, get, getMany, elapsed } = setUp(({ at }) => (take(at) ? OK : refusal), { rateLimit: 50 });
+    const after = host.clock.after.bind(host.clock);
+    host.clock.after = (ms, action) => after(ms + 1, action);
+    const startUpMs = 150;
+    await get('/first-page');
+    await Promise.all(getMany(319));
+    expect((startUpMs + elapsed()) / ((320 - capacity) * 20 + 50)).toBeLessThanOrEqual(1.2);
+  });
+
   test('a 403 about the rate slows the calls down, and the pace is remembered', async () => {
     let served: number[] = [];
     const refusal = { status: 403, body: gzipSync('secondary rate limit'), headers: { 'content-encoding': 'gzip' } };
