@@ -118,7 +118,7 @@ function* endpointProblems(endpoint: Endpoint, apis: readonly string[]): Generat
   }
   if (batch !== undefined && needs.length !== 1)
     yield { path: ['batch'], message: 'needs exactly one {column} in path, params or json' };
-  if (endpoint.json !== undefined && endpoint.method === 'GET')
+  if (endpoint.json !== undefined && endpoint.method?.toUpperCase() === 'GET')
     yield { path: ['json'], message: 'cannot be sent with GET', hint: 'Use method: POST.' };
   if (size !== undefined && (size.param === undefined) === (size.body_path === undefined))
     yield { path: ['page_size'], message: 'needs either param or body_path' };

@@ -2,7 +2,8 @@
 import type { z as Zod } from 'zod';
 import { parseJsonPath } from './json-path.ts';
 
-export const RATE = /^\s*([1-9]\d*)\s*\/\s*([1-9]\d*)?\s*(s|sec|second|m|min|minute|h|hour|d|day)s?\s*$/;
+export const RATE =
+  /^\s*([1-9]\d*(?:\.\d+)?|0\.0*[1-9]\d*)\s*\/\s*([1-9]\d*)?\s*(s|sec|second|m|min|minute|h|hour|d|day)s?\s*$/;
 
 /** The library is passed in, so that it is loaded only when there is a catalog. */
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the catalog's types are inferred from it.
@@ -43,12 +44,22 @@ export function catalogSchema(z: typeof Zod) {
     initial_cursor: scalar.optional().describe('The cursor to send with the first request.'),
   };
   const paginator = z.union([
-    z.enum(['auto', 'single_page', 'header_link', 'json_link', 'cursor', 'header_cursor', 'page_number']),
+    z.enum([
+      'auto',
+      'single_page',
+      'header_link',
+      'json_link',
+      'json_response',
+      'cursor',
+      'header_cursor',
+      'page_number',
+    ]),
     z.discriminatedUnion('type', [
       kind('auto', ending),
       kind('single_page', {}),
       kind('header_link', { links_next_key: name.optional(), ...ending }),
       kind('json_link', { next_url_path: path.optional(), ...ending }),
+      kind('json_response', { next_url_path: path.optional(), ...ending }),
       kind('cursor', { cursor_path: path.optional(), ...cursor, ...ending }),
       kind('header_cursor', { cursor_key: name.optional(), ...cursor, ...ending }),
       kind('offset', {
@@ -56,7 +67,7 @@ export function catalogSchema(z: typeof Zod) {
         offset: z.int().nonnegative().optional(),
         offset_param: name.optional(),
         offset_body_path: path.optional(),
-        limit_param: name.optional(),
+        limit_param: name.nullable().optional(),
         limit_body_path: path.optional(),
         maximum_offset: count.optional(),
         ...ending,
@@ -105,7 +116,7 @@ export function catalogSchema(z: typeof Zod) {
         'must name a column, as in {user_id}: the query joins the tables',
       )
       .describe('Follows base_url. {column} here, in params or in json makes this a look-up.'),
-    method: z.enum(['GET', 'POST']).optional(),
+    method: z.enum(['GET', 'POST', 'get', 'post']).optional(),
     params: params.optional(),
     json: z.union([z.record(z.string(), z.unknown()), z.array(z.unknown())]).optional(),
     headers: headers.optional(),
@@ -130,7 +141,7 @@ export function catalogSchema(z: typeof Zod) {
   });
 
   const table = z.strictObject({
-    key: z.array(name).optional(),
+    key: z.union([name, z.array(name)]).optional(),
     columns: z.record(z.string(), name).optional().describe('SQL types. Other columns are inferred.'),
     access: z.array(z.union([endpoint, file])).min(1),
   });

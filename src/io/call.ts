@@ -9,6 +9,8 @@ import type { BrokerRequest } from './request.ts';
 import { Backoff, Setback } from './setback.ts';
 import { sleep } from './waiting.ts';
 
+/** The server is still preparing its answer, and the body is not it. */
+const NOT_READY = 202;
 const RATE_LIMIT_WORDS = /rate.?limit|too many (?:concurrent )?requests|throttl/i;
 
 /** Asks for a part of a resource, which the server may answer with any of `accept`. */
@@ -92,7 +94,7 @@ export class Call {
     const quota = quotaOf(headers, this.#host.clock.now());
     if (quota !== undefined) this.#pacer.noteQuota(turn, quota);
 
-    const whole = status >= 200 && status <= 299 && status !== 206;
+    const whole = status >= 200 && status <= 299 && status !== NOT_READY && status !== 206;
     if (whole || request.accept?.includes(status) === true || conditions?.accept.includes(status) === true) {
       const taken = await take(arrival);
       this.#pacer.accepted(turn);
@@ -104,7 +106,7 @@ export class Call {
       authenticator.refused(credentials);
       return this.#attempt(take, conditions, false);
     }
-    if (!refused && status !== 408 && status < 500) throw this.#rejection(arrival);
+    if (!refused && status !== NOT_READY && status !== 408 && status < 500) throw this.#rejection(arrival);
     if (refused) this.#pacer.refused(turn);
     this.#pause(arrival, refused && quota?.remaining === 0 ? quota.resetMs : 0);
     const hint = refused ? "Try again later, or lower the API's rate_limit or concurrency in the catalog." : undefined;

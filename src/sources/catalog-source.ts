@@ -51,7 +51,7 @@ export class CatalogSources {
     if (scan !== undefined && 'url' in scan)
       return this.#withLookups(await this.#openFile(scan, table, context), lookups, context);
 
-    const key = table.key ?? [];
+    const key = [table.key ?? []].flat();
     const named = [
       ...key,
       ...lookups.flatMap(({ endpoint }) => needsOf(endpoint)),

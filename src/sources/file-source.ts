@@ -56,6 +56,7 @@ export async function openFile(location: string, given: FileOptions, context: So
     const mayBeEnvelope = dialect.format === 'json' && !dialect.array && options.lines !== true;
     const paged =
       resource.http.next !== undefined ||
+      Boolean(resource.http.headers['x-next-page']) ||
       (dialect.format === 'json' && dialect.array && totalInHeaders(resource.http.headers) !== undefined) ||
       (mayBeEnvelope && (await holdsEnvelope(resource.input, file.layout, context.signal)));
     if (!paged) return file;

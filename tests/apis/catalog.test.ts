@@ -117,3 +117,30 @@ describe('on disk', () => {
     expect(output).toBe('zip\n1234\n');
   }, 30_000);
 });
+
+test('the short forms, and those of dlt, mean what the long ones do', async () => {
+  const api = await rig(
+    (url) =>
+      json(
+        url.search === ''
+          ? { data: items(1), more_at: '/a?p=2' }
+          : { data: url.search === '?offset=0' ? items(2) : [] },
+      ),
+    {
+      api: { rate_limit: '0.5/s' },
+      tables: {
+        a: table(
+          '/a',
+          { method: 'post', paginator: { type: 'json_response', next_url_path: 'more_at' } },
+          { key: 'id' },
+        ),
+        b: table('/b', { paginator: { type: 'offset', limit: 2, limit_param: null } }),
+      },
+    },
+  );
+  expect(await api.rows('SELECT id FROM a')).toEqual([[1]]);
+  expect(Math.round(api.elapsed())).toBe(2100);
+  expect(await api.rows('SELECT id FROM b')).toEqual([[1], [2]]);
+  expect(api.paths()).toEqual(['/a', '/a?p=2', '/b?offset=0', '/b?offset=2']);
+  expect(api.host.requests[0].method).toBe('POST');
+});

@@ -28,6 +28,7 @@ test.each<[string, Server, Partial<Endpoint>, string]>([
   ['X-Total-Count', () => json(TEN, { headers: { 'x-total-count': '95' } }), {}, '10 of 95'],
   ['Content-Range', () => json(TEN, { headers: { 'content-range': '0-9/95' } }), {}, '10 of 95'],
   ['X-Next-Page', () => json(TEN, { headers: { 'x-next-page': '2' } }), {}, 'next page'],
+  ['incomplete_results', () => json({ incomplete_results: true, items: TEN }), {}, 'incomplete'],
   ['errors beside data', () => json({ data: TEN, errors: [{ message: 'timed out' }] }), {}, 'timed out'],
   [
     'an empty page that is not ok',
@@ -82,4 +83,33 @@ test('CSV pages are not held to a total in the headers', async () => {
       : json('id\n3\n'),
   );
   expect(await api.rows("SELECT id FROM read_csv('https://api.test/t')")).toEqual(ids(3));
+});
+
+test.each<[string, Server, string]>([
+  ['X-Total-Count', () => json(TEN, { headers: { 'x-total-count': '95' } }), '10 of 95'],
+  ['X-Next-Page', () => json(TEN, { headers: { 'x-next-page': '2' } }), 'next page'],
+  ['incomplete_results', () => json({ total_count: 10, incomplete_results: true, items: TEN }), 'incomplete'],
+  ['a lasting 202', () => json([], { status: 202 }), '202'],
+  [
+    'a 204 behind a link',
+    (url, request) => (url.search === '' ? linked(items(30), 10)(url, request) : { status: 204 }),
+    '204',
+  ],
+])('%s is an error, with a catalog or without', async (_, server, message) => {
+  const api = await open(server);
+  expect((await api.error('SELECT id FROM t')).message).toContain(message);
+  expect((await api.error("SELECT id FROM 'https://api.test/t'")).message).toContain(message);
+});
+
+test('a 202 is asked again until the answer is ready', async () => {
+  let asked = 0;
+  const api = await open(() =>
+    ++asked < 3 ? json({}, { status: 202 }) : json(TEN, { headers: { 'x-next-page': '' } }),
+  );
+  expect(await api.rows("SELECT id FROM 'https://api.test/t'")).toEqual(ids(10));
+});
+
+test('X-Next-Page on CSV is an error', async () => {
+  const api = await open(() => json('id\n1\n', { headers: { 'x-next-page': '2' } }));
+  expect((await api.error("SELECT id FROM read_csv('https://api.test/t')")).message).toContain('next page');
 });

@@ -78,7 +78,7 @@ export class ApiClient {
     return broker.fetch({
       ...caller,
       url,
-      method: body === undefined ? endpoint.method : 'POST',
+      method: body !== undefined || endpoint.method?.toUpperCase() === 'POST' ? 'POST' : 'GET',
       headers: {
         accept: 'application/json',
         ...(body !== undefined && { 'content-type': 'application/json' }),

@@ -2,7 +2,14 @@
 import type { Paginator } from '../../catalog/schema.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { linkOf } from '../../io/link.ts';
-import { namesNextPage, obviousHasMore, obviousTotal, showsSecondPage, totalInHeaders } from './envelope.ts';
+import {
+  admitsGaps,
+  namesNextPage,
+  obviousHasMore,
+  obviousTotal,
+  showsSecondPage,
+  totalInHeaders,
+} from './envelope.ts';
 import { badResponse, type Page } from './page.ts';
 
 export type Paged = Exclude<Paginator, { type: 'single_page' }>;
@@ -30,6 +37,8 @@ export class Tally {
 
   add({ body, headers, records, envelope }: Page): void {
     const { total_path: totalPath, has_more_path: morePath } = this.#paginator;
+    if (envelope !== undefined && admitsGaps(envelope))
+      throw cutShort('the server says that its results are incomplete', 'Narrow the request, or try again later.');
     this.pages++;
     this.records += records.length;
     this.#emptyRun = records.length === 0 ? this.#emptyRun + 1 : 0;

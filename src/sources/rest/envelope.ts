@@ -65,6 +65,11 @@ export function obviousHasMore(body: JsonNode): boolean | undefined {
   return last === undefined ? undefined : last === 'false';
 }
 
+/** Whether the server says that it left records out, as a search that ran out of time does. */
+export function admitsGaps(body: JsonNode): boolean {
+  return body.children.get('incomplete_results')?.json === 'true';
+}
+
 /** How many records the whole list has, by the headers that APIs with bare arrays use. */
 export function totalInHeaders(headers: Reply<unknown>['headers']): number | undefined {
   const [, ranged] = /^(?!bytes).*\/(\d+)$/.exec(headers['content-range'] ?? '') ?? [];
@@ -109,5 +114,8 @@ export function isEnvelope(body: JsonNode): boolean {
   const hasPlaceForNext = obviousHasMore(body) !== undefined || [...signs(body, NEXT)].length > 0;
   if (hasPlaceForNext) return !body.children.has('id') && likelyLists(body).length > 0;
   const list = body.children.get(soleContent(body) ?? '');
-  return list?.kind === 'array' && (showsSecondPage(body) || (obviousTotal(body) ?? 0) > list.children.size);
+  return (
+    list?.kind === 'array' &&
+    (showsSecondPage(body) || admitsGaps(body) || (obviousTotal(body) ?? 0) > list.children.size)
+  );
 }

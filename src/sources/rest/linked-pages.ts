@@ -101,7 +101,8 @@ class CsvPageReader {
 
   read(reply: Reply<Uint8Array>): Page {
     // A total in the headers cannot be checked, since a page's lines are not counted here.
-    const page = { ...reply, headers: { link: reply.headers.link ?? '' }, body: new JsonNode('null') };
+    const { link = '', 'x-next-page': next = '' } = reply.headers;
+    const page = { ...reply, headers: { link, 'x-next-page': next }, body: new JsonNode('null') };
     const found = reply.body.length === 0 ? undefined : this.#sniff(reply.body);
     if (found === undefined) return { ...page, records: [] };
     if (found.kind === 'fault')

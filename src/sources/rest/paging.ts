@@ -35,12 +35,14 @@ export async function* walkPages(walk: Walk): AsyncGenerator<Page> {
 
 function sizeSlot({ paginator, pageSize }: Walk): Walk['pageSize'] {
   if (paginator.type !== 'offset') return pageSize;
-  return { max: paginator.limit, param: paginator.limit_param ?? 'limit', bodyPath: paginator.limit_body_path };
+  const { limit: max, limit_param: param = 'limit', limit_body_path: bodyPath } = paginator;
+  return { max, param: param ?? undefined, bodyPath };
 }
 
 function sizeOf(walk: Walk, page: number): number {
   const { paginator, limit = Infinity } = walk;
-  const max = sizeSlot(walk)?.max ?? Infinity;
+  const { max = Infinity, param, bodyPath } = sizeSlot(walk) ?? {};
+  if (param === undefined && bodyPath === undefined) return max;
   // Without a known way to the rest, a smaller page would be a smaller table.
   if (paginator.type === 'auto' || paginator.type === 'single_page') return max;
   const grows = paginator.type === 'offset' || paginator.type === 'cursor' || paginator.type === 'header_cursor';
@@ -63,6 +65,8 @@ async function* chainedPages(walk: Walk, paginator: Chained): AsyncGenerator<Pag
   const visited = new Set([initial === undefined ? request.url.href : JSON.stringify(initial)]);
   for (;;) {
     const page = await walk.fetch(request);
+    if (page.status === 204 && !byCursor && tally.pages > 0 && !tally.reachedTotal)
+      throw cutShort('a next link led to no content (204), so the rest of the list is unknown');
     tally.add(page);
     const empty = page.records.length === 0;
     const over = tally.hasMore === false || (empty && paginator.stop_after_empty_page === true);
@@ -95,6 +99,7 @@ function nextOf(page: Page, paginator: Chained): URL | string | undefined {
     case 'header_link':
       return linkOf(page, paginator.links_next_key);
     case 'json_link':
+    case 'json_response':
       return resolve(body.at(paginator.next_url_path ?? 'next')?.text, page);
     case 'header_cursor': {
       const cursor = headers[(paginator.cursor_key ?? 'next').toLowerCase()];
