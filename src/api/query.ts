@@ -79,11 +79,11 @@ export class Query {
     return Math.round(this.context.host.clock.now() - this.#started);
   }
 
-  async plan(snapshots: boolean): Promise<PlannedQuery> {
+  async plan(snapshots: boolean, planner = planQuery): Promise<PlannedQuery> {
     await this.tables.open();
     for (;;) {
       try {
-        const planned = planQuery(
+        const planned = planner(
           this.#query,
           this.bind,
           this.tables.byKey,

@@ -3,7 +3,7 @@ import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState, unsupported } from '../data/errors.ts';
 import type { TableReference } from '../plan/bind/binder.ts';
 import { explain } from '../plan/explain.ts';
-import { tablesOf } from '../plan/planner.ts';
+import { outlineQuery, tablesOf, type planQuery } from '../plan/planner.ts';
 import { MemoryTable } from '../sources/memory-table.ts';
 import type * as ast from '../sql/ast.ts';
 import { declared } from '../sql/matching.ts';
@@ -46,7 +46,7 @@ export async function execute(
       const query = start(statement.query);
       await query.tables.open();
       await query.tables.survey(false);
-      const { columns } = await settledPlan(query);
+      const { columns } = await settledPlan(query, outlineQuery);
       return textTable(
         ['column_name', 'column_type'],
         columns.map(({ name, type }) => [name, type]),
@@ -74,9 +74,9 @@ export async function execute(
 }
 
 /** The plan, once every name in it has been found or proved missing. */
-async function settledPlan(query: Query): ReturnType<Query['plan']> {
+async function settledPlan(query: Query, planner?: typeof planQuery): ReturnType<Query['plan']> {
   for (;;) {
-    const planned = await query.plan(false);
+    const planned = await query.plan(false, planner);
     if (planned.awaited === undefined) return planned;
     if (!(await query.tables.survey(true, planned.watched))) throw planned.awaited;
   }

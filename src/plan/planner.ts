@@ -70,6 +70,20 @@ export function planQuery(
   tables: ReadonlyMap<string, OpenTable>,
   refinement?: Refinement,
 ): PlannedQuery {
+  return planWith(refinement === undefined ? PASSES : [...PASSES, REFINEMENTS[refinement]], query, options, tables);
+}
+
+/** Enough to know the columns, which a query has even if it gives a look-up no key. Its program cannot run. */
+export function outlineQuery(query: Query, options: BindOptions, tables: ReadonlyMap<string, OpenTable>): PlannedQuery {
+  return planWith([], query, options, tables);
+}
+
+function planWith(
+  passes: readonly Pass[],
+  query: Query,
+  options: BindOptions,
+  tables: ReadonlyMap<string, OpenTable>,
+): PlannedQuery {
   const binder = binderFor(options, tables);
   const { plan, outputs, growing } = binder.statement(query);
   binder.watch(growing);
@@ -79,7 +93,6 @@ export function planQuery(
     outputs.map(({ name, column }) => binder.columnFor(column, name)),
     values,
   );
-  const passes = refinement === undefined ? PASSES : [...PASSES, REFINEMENTS[refinement]];
   return {
     program: passes.reduce((program, pass) => pass(program, binder), { root, shared: binder.shared } as Program),
     columns: outputs.map(({ name, column: { type, scale } }) => ({ name, type, scale })),

@@ -83,7 +83,7 @@ function bindRecursive(node: ast.CommonTable, binder: Binder, outer: Scope): Bou
     const working: Bound = {
       plan: { kind: 'input', id, columns },
       outputs: renamed(outputsFor(start, columns), node.columns, name.text, position),
-      growing: [],
+      growing: start.growing,
     };
     let mentions = 0;
     const mention = (_position: number | undefined, qualifier: string | undefined): Bound => {
@@ -121,7 +121,7 @@ function bindRecursive(node: ast.CommonTable, binder: Binder, outer: Scope): Bou
         columns,
         distinct: !body.all,
       };
-      return { plan, outputs: outputsFor(start, columns), growing: [] };
+      return { plan, outputs: outputsFor(start, columns), growing: start.growing };
     }
     columns = aligned.columns;
   }

@@ -1,10 +1,15 @@
 /** A query's filters as an endpoint's parameters. Each may let through more rows than its filter, but never fewer. */
 import type { Endpoint } from '../../catalog/schema.ts';
 import type { SourceFilter } from '../../catalog/source.ts';
-import { DEFAULT_SEPARATOR, spell } from './request.ts';
+import type { Type } from '../../data/types.ts';
+import { DEFAULT_SEPARATOR, respell, spell } from './request.ts';
 
 /** Longer lists would make URLs that servers refuse. */
 const MAX_LIST_CHARACTERS = 2000;
+
+const TIMES: readonly Type[] = ['date', 'timestamp', 'timestamptz'];
+/** What text may be read as, once its column's type has been inferred. */
+const READINGS: readonly Type[] = ['boolean', 'bigint', 'numeric', 'double precision', ...TIMES];
 
 type Parameter = readonly [name: string, values: readonly string[]];
 
@@ -30,4 +35,12 @@ export function parametersFor(
   if (names.in !== undefined && !values.some((value) => value.includes(separator)))
     return as(names.in, [values.join(separator)]);
   return values.length === 1 ? [...as(names.gte), ...as(names.lte)] : [];
+}
+
+/** Whether its values are spelt the same whatever their column's type turns out to be. `'t'` is not, nor is a date. */
+export function hasOneSpelling({ type, values }: SourceFilter): boolean {
+  if (type !== 'text') return !TIMES.includes(type);
+  return (values as readonly string[]).every((text) =>
+    READINGS.every((reading) => (respell(reading, text) ?? text) === text),
+  );
 }

@@ -3,7 +3,6 @@ import type { Endpoint } from '../../catalog/schema.ts';
 import { needsOf } from '../../catalog/templates.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { jsonObject } from '../../data/json-text.ts';
-import { parseValue } from '../../data/text-form.ts';
 import type { Type } from '../../data/types.ts';
 import type { Value } from '../../data/value.ts';
 import type { Clock } from '../../host/host.ts';
@@ -16,6 +15,7 @@ import {
   checkSeparable,
   firstRequest,
   isAddressable,
+  respell,
   spell,
   type Bindings,
   type Request,
@@ -191,11 +191,5 @@ export class KeyFetcher {
 
 /** A record's value as a key of that type would be spelt, if it can be one. */
 function keyText(own: JsonNode, type: Type): string | undefined {
-  if (own.kind === 'null') return undefined;
-  try {
-    return spell(type, parseValue(type, own.text ?? own.json, 'UTC')).text;
-  } catch (error) {
-    if (error instanceof EddylineError) return undefined;
-    throw error;
-  }
+  return own.kind === 'null' ? undefined : respell(type, own.text ?? own.json);
 }

@@ -4,9 +4,11 @@ import type { Batch } from '../../data/batch.ts';
 import { EddylineError } from '../../data/errors.ts';
 import { withScratch } from '../../data/scratch.ts';
 import type { Field } from '../../data/types.ts';
+import { decodeUtf8 } from '../../data/utf8.ts';
 import { createDecoder, survey, type Fault, type Layout, type Window } from '../../formats/format.ts';
 import { onAbort } from '../../io/abort.ts';
 import { ByteLog } from '../../io/byte-log.ts';
+import { JsonNode } from './json-node.ts';
 import { JSON_LINES, jsonLines } from './page.ts';
 
 const HINT = 'Declare its type under columns in the catalog.';
@@ -69,6 +71,12 @@ export class RecordStore {
     this.#columns.widen(result.layout);
     this.#survey(span);
     throw new SchemaChange(result.column, span.first + result.line, HINT);
+  }
+
+  /** Whether some record has a member of that name, if only a null one. A bare value is its own only column. */
+  carries(span: Span, name: string): boolean {
+    const records = decodeUtf8(this.#read(span)[0]).split('\n').slice(0, -1);
+    return records.map((json) => new JsonNode(json)).some((node) => node.kind !== 'object' || node.children.has(name));
   }
 
   /** Widens the columns to fit every record so far. */

@@ -4,7 +4,7 @@ import { PLACEHOLDER, placeholdersIn, solePlaceholder } from '../../catalog/temp
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { excerpt } from '../../data/excerpt.ts';
 import { jsonArray, jsonObject, jsonToText } from '../../data/json-text.ts';
-import { formatValue, jsonOf } from '../../data/text-form.ts';
+import { formatValue, jsonOf, parseValue } from '../../data/text-form.ts';
 import type { Type } from '../../data/types.ts';
 import type { Value } from '../../data/value.ts';
 import { stepsOf, withValueAt } from './json-node.ts';
@@ -35,6 +35,16 @@ const STYLE = { timeZone: 'UTC', iso: true };
 
 export function spell(type: Type, value: Value): Spelling {
   return { text: formatValue(type, value as NonNullable<Value>, STYLE), json: jsonOf(type, value, STYLE) };
+}
+
+/** The text as a value of that type would be spelt, if it can be one. */
+export function respell(type: Type, text: string): string | undefined {
+  try {
+    return spell(type, parseValue(type, text, 'UTC')).text;
+  } catch (error) {
+    if (error instanceof EddylineError) return undefined;
+    throw error;
+  }
 }
 
 /** Replaces one parameter, and leaves the others as they were spelt. */

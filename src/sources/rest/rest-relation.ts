@@ -9,11 +9,12 @@ import {
   type Transfer,
 } from '../../catalog/source.ts';
 import type { Batch } from '../../data/batch.ts';
+import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Field } from '../../data/types.ts';
 import { mergeLayouts, type Layout } from '../../formats/format.ts';
 import { ApiAccess, type Route } from './api-access.ts';
 import { pagingOf } from './client.ts';
-import { parametersFor } from './filters.ts';
+import { hasOneSpelling, parametersFor } from './filters.ts';
 import { Listing } from './listing.ts';
 import { PageReader } from './page.ts';
 import { DEFAULT_SEPARATOR, firstRequest, withParam, type Request } from './request.ts';
@@ -121,6 +122,8 @@ export class RestRelation implements Relation {
   ): AsyncGenerator<Batch | Coverage> {
     const planned = request.columns.flatMap((name) => known.filter((column) => column.name === name));
     const limited = request.limit !== undefined;
+    let unseen = (request.filters ?? []).map(({ column }) => column);
+    let records = 0;
     try {
       for (let index = 0; ; index++) {
         if (limited) listing.want(index + Math.min(index, READ_AHEAD_PAGES));
@@ -128,8 +131,11 @@ export class RestRelation implements Relation {
         if (span === undefined) break;
         const batch = this.#access.store.decode(span, planned, request.watchNewColumns);
         if (!limited) listing.want(index + 1 + READ_AHEAD_PAGES);
+        unseen = unseen.filter((name) => !this.#access.store.carries(span, name));
+        records += batch.length;
         if (batch.length > 0) yield batch;
       }
+      if (records > 0 && unseen.length > 0) throw notAField(unseen[0]);
     } catch (error) {
       signal.throwIfAborted();
       this.#access.fail(error);
@@ -140,7 +146,11 @@ export class RestRelation implements Relation {
   /** One that was asked for before, if it will do. */
   #listing({ client, endpoint }: Route, { filters = [], limit, ...wanted }: ScanRequest): Listing {
     const { columns_param: param, separator = DEFAULT_SEPARATOR } = endpoint;
+    const isTyped = (name: string): boolean =>
+      this.columns.some((column) => column.name === name && column.type !== 'unknown');
+    // A filter that is held back goes with the next plan, which the first record that shows its type brings about.
     const filtered = filters
+      .filter((filter) => isTyped(filter.column) || hasOneSpelling(filter))
       .flatMap((filter) => parametersFor(filter, endpoint))
       .toSorted(([a], [b]) => a.localeCompare(b))
       .reduce<Request>(
@@ -169,4 +179,11 @@ export class RestRelation implements Relation {
     this.#listed.push({ href, columns: narrowed ? names : undefined, listing });
     return listing;
   }
+}
+
+/** Every record would fail the filter, and the answer be empty for no reason that the user could see. */
+function notAField(name: string): EddylineError {
+  return new EddylineError(SqlState.undefinedColumn, `the query filters on "${name}", which no record has`, {
+    hint: `If it is only a parameter, move it from filters to params, with the value '{${name}}'.`,
+  });
 }
