@@ -40,7 +40,10 @@ export function buildDataflow(program: Program, context: Context, tables: Change
       ...context,
       wait: (reply, resume) => {
         if (!context.hasty) node.waiting++;
-        context.wait(reply, () => void dataflow.resume(node, resume));
+        context.wait(reply, () => {
+          dataflow.resume(node, resume);
+          return undefined;
+        });
       },
       memory: context.memory.child(),
       errors: changes.some(retracts) || plan.kind === 'reevaluate' ? context.errors : undefined,

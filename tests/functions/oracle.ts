@@ -10,7 +10,7 @@ export type Samples = readonly string[];
 /** An expression, and the samples for each of its `$1`, `$2` and so on. */
 export type Case = readonly [template: string, ...samples: Samples[]];
 
-export const eddyline = await connect();
+const eddyline = await connect();
 const postgres = await PGlite.create();
 await postgres.exec("SET timezone = 'UTC'");
 afterAll(() => Promise.all([eddyline.close(), postgres.close()]));

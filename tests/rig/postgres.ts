@@ -60,7 +60,7 @@ export class Oracle {
   }
 }
 
-export function namesIn({ columns }: Table): string[] {
+function namesIn({ columns }: Table): string[] {
   return columns.split(', ').map((column) => column.split(' ')[0]);
 }
 

@@ -69,7 +69,8 @@ export class Lookup implements Operator {
       if (reply.outcome !== undefined) return this.#install(id, reply);
       this.#states[id] = [];
       this.#pending++;
-      return void this.#context.wait(reply, () => this.#arrive(id, reply));
+      this.#context.wait(reply, () => this.#arrive(id, reply));
+      return undefined;
     });
     if (this.#plan.type === 'table') return yield* found;
 
