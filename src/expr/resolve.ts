@@ -81,12 +81,12 @@ export class Typer {
 
   /** The value in a form that is the same for all equal values, as grouping needs. */
   canonical(expr: Expr): Expr {
-    return expr.type === 'json' ? { ...this.#builtIn('json_canonical', [expr]), origin: expr.origin } : expr;
+    return holdsJson(expr) ? { ...this.#builtIn('json_canonical', [expr]), origin: expr.origin } : expr;
   }
 
   /** What to sort or compare in the value's place. */
   sortable(expr: Expr): Expr {
-    return expr.type === 'json' ? this.#builtIn('json_sort_key', [expr]) : expr;
+    return holdsJson(expr) ? this.#builtIn('json_sort_key', [expr]) : expr;
   }
 
   #builtIn(name: string, given: readonly Expr[], position?: number): Call {
@@ -157,4 +157,8 @@ function callOf(
   const { total = false, volatile = false, acceptsNull = false } = definition;
   const scale = type === 'numeric' ? shownScale(name, args) : undefined;
   return { kind: 'call', name, key, args, type, scale, origin, total, volatile, strict: !acceptsNull };
+}
+
+function holdsJson({ type }: Expr): boolean {
+  return type === 'json' || type === 'json[]';
 }

@@ -111,13 +111,16 @@ function bindRecursive(node: ast.CommonTable, binder: Binder, outer: Scope): Bou
     binder.watch([...start.growing, ...step.growing]);
     const aligned = align([columns, valuesOf(step), valuesOf(start)], 'a recursive UNION', position, binder);
     if (aligned.columns.every((column, i) => column.type === columns[i].type && column.scale === columns[i].scale)) {
-      const inputs = [project(start.plan, columns, aligned.rows[2])];
+      const [, stepValues, startValues] = aligned.rows.map((row) =>
+        body.all ? row : row.map((value) => binder.typer.canonical(value)),
+      );
+      const inputs = [project(start.plan, columns, startValues)];
       const plan: Plan = {
         kind: 'recursive',
         name: name.text,
         inputs,
         ids: [id],
-        step: project(step.plan, columns, aligned.rows[1]),
+        step: project(step.plan, columns, stepValues),
         columns,
         distinct: !body.all,
       };

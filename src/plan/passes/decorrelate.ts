@@ -68,17 +68,27 @@ function decorrelateJoin(plan: Join, guardOf: (plan: Join) => Expr | undefined, 
   if (hoisted !== undefined && !reads(hoisted.plan, ids))
     return { ...plan, right: hoisted.plan, tests: [...plan.tests, ...hoisted.tests] };
 
-  const unnesting = new Unnesting(plan.left, outer, guard, risky.length === 0, context);
+  const keyed = withSpellings(plan.left, outer, context);
+  const unnesting = new Unnesting(keyed.plan, keyed.outer, guard, risky.length === 0, context);
   if (summarizes) {
-    return filter(unnesting.aggregateEach(right, () => ({ plan: unnesting.left, outer })).plan, plan.tests);
+    return filter(unnesting.aggregateEach(right, () => ({ ...keyed, plan: unnesting.left })).plan, plan.tests);
   }
   const pushed = unnesting.push(right);
   return {
     ...plan,
     left: unnesting.left,
     right: pushed.plan,
-    tests: [...plan.tests, ...unnesting.same(outer, pushed.outer)],
+    tests: [...plan.tests, ...unnesting.same(keyed.outer, pushed.outer)],
   };
+}
+
+/** A month equals 30 days but does not behave like them, so an interval's spelling joins it in the domain. */
+function withSpellings(left: Plan, outer: readonly Column[], context: PlanContext): Pushed {
+  const intervals = outer.filter(({ type }) => type.startsWith('interval'));
+  if (intervals.length === 0) return { plan: left, outer };
+  const spellings = intervals.map((column) => context.typer.cast(column, 'text'));
+  const columns = spellings.map((spelling) => context.columnFor(spelling));
+  return { plan: extend(left, columns, spellings), outer: [...outer, ...columns] };
 }
 
 function reads(plan: Plan, ids: ReadonlySet<number>): boolean {
