@@ -26,6 +26,11 @@ export interface Field {
   readonly scale?: number;
 }
 
+/** Whether equal values can behave differently, as a month and 30 days do. */
+export function hasAmbiguousEquality(type: Type): boolean {
+  return type.startsWith('interval');
+}
+
 export function isArrayType(type: Type): type is ArrayType {
   return type.endsWith('[]');
 }

@@ -1,6 +1,6 @@
 import { Batch, BATCH_ROWS } from '../data/batch.ts';
 import { newDoubles, newInts } from '../data/scratch.ts';
-import type { Type } from '../data/types.ts';
+import { hasAmbiguousEquality, type Type } from '../data/types.ts';
 import { valuesOf, vectorOf } from '../data/vector.ts';
 import { KeyTable } from './key-table.ts';
 import { addDouble, doubleAt, grow, readDoubles, type Doubles } from './paged.ts';
@@ -34,7 +34,7 @@ export class ZSet {
   constructor(types: readonly Type[], memory: Memory, sameness: Sameness = 'identical') {
     this.#types = types;
     this.#sameness = sameness;
-    this.#ambiguous = [...types.keys()].filter((column) => types[column].startsWith('interval'));
+    this.#ambiguous = [...types.keys()].filter((column) => hasAmbiguousEquality(types[column]));
     this.#parent = memory;
     this.#memory = memory.child();
     this.#table = new KeyTable([...types, ...this.#spelt.map((): Type => 'text')], this.#memory);

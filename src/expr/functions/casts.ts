@@ -12,7 +12,7 @@ import { MICROS_PER_DAY, type Value, type ValueOf } from '../../data/value.ts';
 import { scalar, type CallSite, type ScalarFunction } from '../definition.ts';
 import { numberForm, type Emitter, type Form, type NumberForm } from '../operand.ts';
 import { sliceCodePoints } from './code-points.ts';
-import { invalidArgument, overflow } from './support.ts';
+import { invalidArgument, mapElements, overflow } from './support.ts';
 
 interface Conversion<From = never, To = Value> {
   readonly convert: (value: From, zone: TimeZone, site: CallSite) => To | null;
@@ -106,7 +106,7 @@ function fromJson(to: ScalarType): Conversion<string> {
 
 function eachElement({ convert, total }: Conversion): Conversion<readonly Value[]> {
   return {
-    convert: (array, zone, site) => array.map((value) => (value === null ? null : convert(value as never, zone, site))),
+    convert: (array, zone, site) => mapElements(array, (value) => convert(value as never, zone, site)),
     total,
   };
 }

@@ -4,7 +4,7 @@ import { canonicalJson, jsonSortKey } from '../../data/json-order.ts';
 import { deeper, jsonElements, jsonKind, jsonMembers, jsonToText, type JsonKind } from '../../data/json-text.ts';
 import { parseValue } from '../../data/text-form.ts';
 import { scalar, tableFunction, type ScalarFunction, type Signature, type TableFunction } from '../definition.ts';
-import { invalidArgument, memoize } from './support.ts';
+import { invalidArgument, mapElements, memoize } from './support.ts';
 
 export type JsonPath = readonly (string | null)[];
 
@@ -100,12 +100,6 @@ function presence(json: string, keys: JsonPath): boolean[] {
   return keys.filter((key) => key !== null).map((key) => present.has(key));
 }
 
-type JsonArray = readonly (string | null)[];
-
-function eachElement(convert: (json: string) => string): (array: JsonArray) => JsonArray {
-  return (array) => array.map((json) => (json === null ? null : convert(json)));
-}
-
 const byKey = { args: ['json', 'text'], returns: 'json', total: true } as const;
 const byIndex = { args: ['json', 'bigint'], returns: 'json', total: true } as const;
 const byPath = { args: ['json', 'text[]'], returns: 'json', total: true } as const;
@@ -141,9 +135,19 @@ export const jsonAccessFunctions: readonly ScalarFunction[] = [
   }),
   scalar({ name: 'json_text', args: ['json'], returns: 'text', total: true, call: jsonToText }),
   scalar({ name: 'json_canonical', args: ['json'], returns: 'json', call: (json) => canonicalJson(json) }),
-  scalar({ name: 'json_canonical', args: ['json[]'], returns: 'json[]', call: eachElement(canonicalJson) }),
+  scalar({
+    name: 'json_canonical',
+    args: ['json[]'],
+    returns: 'json[]',
+    call: (array) => mapElements(array, canonicalJson),
+  }),
   scalar({ name: 'json_sort_key', args: ['json'], returns: 'text', call: (json) => jsonSortKey(json) }),
-  scalar({ name: 'json_sort_key', args: ['json[]'], returns: 'text[]', call: eachElement(jsonSortKey) }),
+  scalar({
+    name: 'json_sort_key',
+    args: ['json[]'],
+    returns: 'text[]',
+    call: (array) => mapElements(array, jsonSortKey),
+  }),
   scalar({ ...byKey, name: 'subscript', call: (json, step) => atPath(json, [step]) }),
   scalar({ ...byIndex, name: 'subscript', call: (json, index) => atPath(json, [String(toDouble(index))]) }),
   scalar({

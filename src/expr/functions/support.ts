@@ -40,6 +40,11 @@ export function joinText(parts: readonly string[], separator = ''): string {
   return parts.join(separator);
 }
 
+/** Converts an array's elements, leaving its NULLs as they are. */
+export function mapElements<T, U>(array: readonly (T | null)[], convert: (element: T) => U): (U | null)[] {
+  return array.map((element) => (element === null ? null : convert(element)));
+}
+
 /** A call's arguments, of whatever types, as text. */
 export function outputsOf(args: readonly Value[], { types, scales, timeZone }: CallSite): (string | null)[] {
   return args.map((arg, i) => (arg === null ? null : outputValue(types[i], arg, { timeZone, scale: scales[i] })));

@@ -5,6 +5,7 @@
  * is evaluated for every distinct value of what it reads (the domain) at once, as Neumann and Kemper describe in
  * "Unnesting Arbitrary Queries": the domain is pushed down through each operator, and becomes part of its keys.
  */
+import { hasAmbiguousEquality } from '../../data/types.ts';
 import {
   canThrow,
   columnsIn,
@@ -84,7 +85,7 @@ function decorrelateJoin(plan: Join, guardOf: (plan: Join) => Expr | undefined, 
 
 /** A month equals 30 days but does not behave like them, so an interval's spelling joins it in the domain. */
 function withSpellings(left: Plan, outer: readonly Column[], context: PlanContext): Pushed {
-  const intervals = outer.filter(({ type }) => type.startsWith('interval'));
+  const intervals = outer.filter(({ type }) => hasAmbiguousEquality(type));
   if (intervals.length === 0) return { plan: left, outer };
   const spellings = intervals.map((column) => context.typer.cast(column, 'text'));
   const columns = spellings.map((spelling) => context.columnFor(spelling));
