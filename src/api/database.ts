@@ -19,7 +19,7 @@ export interface Column {
   readonly type: Type;
 }
 
-/** With `allowIncomplete`, `status` says whether the answer is whole, and `sources` what is missing from it. */
+/** With `allowIncomplete`, or once an optional source has failed, `status` says whether the answer is whole, and `sources` what is missing from it. */
 export interface Result<R = Row> extends Partial<Ending> {
   readonly columns: Column[];
   readonly rows: R[];
@@ -59,7 +59,9 @@ export class Database {
     const { columns, parts } = await this.#session.result(sql, params, observed, (batch, fields) =>
       toRows(batch, fields, style()),
     );
-    return { columns: described(columns), rows: joined(parts) as R[], ...(options.allowIncomplete && endingOf(query)) };
+    const ending = endingOf(query);
+    const marked = options.allowIncomplete === true || ending.status === 'incomplete';
+    return { columns: described(columns), rows: joined(parts) as R[], ...(marked && ending) };
   }
 
   /** Gives each row as soon as no later input can take it back. Leaving the loop cancels the query. */

@@ -1,5 +1,5 @@
 /** The sources that one query reads, from their opening to their closing. They outlast its plans. */
-import { COVERED, type Relation, type Source, type Transfer } from '../catalog/source.ts';
+import { COVERED, type Fired, type Relation, type Source, type Transfer } from '../catalog/source.ts';
 import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
 import type { Budget, Host } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
@@ -13,6 +13,9 @@ export interface TablesContext {
   /** Its reason is an EddylineError. */
   readonly signal: AbortSignal;
 }
+
+/** Which failures leave an `incomplete` answer, and not an error. */
+type Gaps = 'none' | 'optional' | 'any';
 
 /** Made once, since the default reason costs a stack trace for every query. */
 const ENDED = new EddylineError(SqlState.canceled, 'the query has ended');
@@ -32,14 +35,20 @@ export class OpenTables {
   readonly byKey = new Map<string, OpenTable>();
   /** What each has fetched, as far as it has said while being opened. */
   readonly transfers = new Map<string, Transfer>();
+  /** By key, why an optional part of a table is missing. */
+  readonly losses = new Map<string, EddylineError>();
   readonly references: readonly TableReference[];
-  readonly #context: TablesContext;
+  readonly #context: TablesContext & { readonly fired: Fired };
   readonly #lifetime: AbortController;
   #opening: Promise<void> | undefined;
-  #tolerant = false;
+  #gaps: Gaps = 'none';
 
   /** `lifetime` is aborted when the query ends. */
-  constructor(references: readonly TableReference[], lifetime: AbortController, context: TablesContext) {
+  constructor(
+    references: readonly TableReference[],
+    lifetime: AbortController,
+    context: TablesContext & { readonly fired: Fired },
+  ) {
     this.references = references;
     this.#lifetime = lifetime;
     this.#context = context;
@@ -51,17 +60,16 @@ export class OpenTables {
   }
 
   get failures(): number {
-    return [...this.byKey.values()].filter(({ failure }) => failure !== undefined).length;
+    return [...this.byKey.values()].filter(({ failure }) => failure !== undefined).length + this.losses.size;
   }
 
-  /** From now on, the query goes on without the rest of a source that fails. */
-  tolerateFailures(): void {
-    this.#tolerant = true;
+  allowGaps(gaps: Gaps): void {
+    this.#gaps = gaps;
   }
 
   /** Opens them all at once. */
   open(): Promise<void> {
-    const { sourceOf, host, pool } = this.#context;
+    const { sourceOf, host, pool, fired } = this.#context;
     const { signal } = this.#lifetime;
     const openOne = async (reference: TableReference): Promise<void> => {
       const [{ key }, name] = [reference, nameOf(reference)];
@@ -72,9 +80,11 @@ export class OpenTables {
           budget: pool,
           signal,
           report: (transfer) => this.transfers.set(key, transfer),
+          fired: (rule, reason) => fired(rule, `${name}: ${reason}`),
+          lost: (error) => this.#lose(key, error),
         });
         if (signal.aborted) relation.close?.();
-        else this.byKey.set(key, { name, relation });
+        else this.byKey.set(key, { name, relation, hasGap: () => this.losses.has(key) });
       } catch (error) {
         this.byKey.set(key, { name, relation: UNREADABLE });
         this.#failed(key, error);
@@ -101,7 +111,7 @@ export class OpenTables {
   tolerates(key: string, thrown: unknown): boolean {
     const error = this.errorOf(key, thrown);
     const mistaken = error.code.startsWith('42') || error.code === SqlState.invalidParameterValue;
-    if (!this.#tolerant || mistaken || this.#context.signal.aborted) return false;
+    if (this.#gaps !== 'any' || mistaken || this.#context.signal.aborted) return false;
     (this.byKey.get(key) as OpenTable).failure ??= error;
     return true;
   }
@@ -121,6 +131,12 @@ export class OpenTables {
   close(): void {
     this.disconnect();
     for (const { relation } of this.byKey.values()) relation.close?.();
+  }
+
+  #lose(key: string, error: EddylineError): void {
+    if (this.#gaps === 'none') throw error;
+    const earlier = this.losses.get(key);
+    this.losses.set(key, earlier ? new EddylineError(earlier.code, `${earlier.message}; ${error.message}`) : error);
   }
 
   #failed(key: string, thrown: unknown): void {

@@ -13,6 +13,7 @@ export function progressOf(tables: OpenTables, execution: Execution | undefined)
       retries = 0,
       throttled = false,
     } = relation?.transfer ?? tables.transfers.get(reference.key) ?? {};
+    const error = failure ?? tables.losses.get(reference.key);
     const feed = execution?.feeds.find(({ key }) => key === reference.key);
     const lookedUp = execution?.inbox.recordsOf(reference.key);
     let state = feed?.state ?? (execution === undefined ? 'waiting' : 'stopped');
@@ -23,12 +24,12 @@ export function progressOf(tables: OpenTables, execution: Execution | undefined)
       state:
         failure !== undefined ? 'failed' : throttled && state !== 'done' && state !== 'stopped' ? 'throttled' : state,
       rows: (feed?.records ?? 0) + (lookedUp ?? 0),
-      prefix: lookedUp === undefined && !feed?.request.filters?.length,
+      prefix: lookedUp === undefined && !tables.losses.has(reference.key) && !feed?.request.filters?.length,
       bytes,
       ...(totalBytes !== undefined && { totalBytes }),
       requests,
       ...(retries > 0 && { retries }),
-      ...(failure !== undefined && { error: failure.message }),
+      ...(error !== undefined && { error: error.message }),
     };
   });
 }

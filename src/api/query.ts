@@ -2,7 +2,7 @@
  * One query's life: it opens its sources, all at once, and then plans and runs until a run reaches the end. A run is
  * given up when a source turns out to have a wider type or another column, and the next replays what was fetched.
  */
-import { SchemaChange } from '../catalog/source.ts';
+import { SchemaChange, type Fired } from '../catalog/source.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Field } from '../data/types.ts';
 import { Execution } from '../exec/execution.ts';
@@ -63,6 +63,8 @@ export class Query {
   readonly #requests = new Requests();
   readonly #started: number;
   readonly #surprises: Surprise[] = [];
+  readonly #firings: string[] = [];
+  readonly #fired: Fired = (rule, reason) => void this.#firings.push(`Rule ${rule} at ${this.elapsedMs} ms: ${reason}`);
   #execution: Execution | undefined;
 
   constructor(query: ast.Query, context: QueryContext) {
@@ -71,7 +73,7 @@ export class Query {
     this.context = context;
     this.#query = query;
     this.bind = { ...context.bind, environment: { timeZone: context.timeZone, functions } };
-    this.tables = new OpenTables(tablesOf(query, this.bind), lifetime, context);
+    this.tables = new OpenTables(tablesOf(query, this.bind), lifetime, { ...context, fired: this.#fired });
     this.#started = context.host.clock.now();
   }
 
@@ -131,7 +133,15 @@ export class Query {
     this.#execution = new Execution(planned.program, {
       tables: this.tables.byKey,
       watched: planned.watched,
-      context: { ...tuning, environment, memory, errors, random: seeded(tuning.seed), now: () => host.clock.now() },
+      context: {
+        ...tuning,
+        environment,
+        memory,
+        errors,
+        fired: this.#fired,
+        random: seeded(tuning.seed),
+        now: () => host.clock.now(),
+      },
       requests: this.#requests,
       tolerated: ({ table, cause }) => this.tables.tolerates(table, cause),
       host,
@@ -168,6 +178,7 @@ export class Query {
     return [
       ...explain(execution.program, (plan) => rows.get(plan)),
       ...this.progress().map(describeProgress),
+      ...this.#firings,
       ...this.#surprises.map(({ source, change }) => `Planned again: in ${source}, ${change.message}`),
     ];
   }

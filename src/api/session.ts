@@ -212,7 +212,7 @@ export class Session implements Connection {
       }
       if (result instanceof Query) {
         // Only an answer can be marked. A table filled from part of a source would pass for whole.
-        if (allowIncomplete) result.tables.tolerateFailures();
+        result.tables.allowGaps(allowIncomplete ? 'any' : 'optional');
         onQuery?.(result);
       }
       return result;

@@ -1,5 +1,6 @@
 /** The contract between the engine and anything that can be read as a table. */
 import type { Batch } from '../data/batch.ts';
+import type { EddylineError } from '../data/errors.ts';
 import type { Field, Type } from '../data/types.ts';
 import type { Value } from '../data/value.ts';
 import type { Budget, Host } from '../host/host.ts';
@@ -19,9 +20,18 @@ export interface SourceContext {
   readonly budget: Budget;
   /** Shows the source's requests in the progress reports while it is still being opened. */
   readonly report?: (transfer: Transfer) => void;
+  readonly fired: Fired;
+  /**
+   * Says that a part of the table which the query can do without has failed, so that the answer is `incomplete`. It
+   * throws the error if the rows are to be stored, since nothing would then mark them.
+   */
+  readonly lost: (error: EddylineError) => void;
   /** Aborts when the query ends, for whatever reason. */
   readonly signal: AbortSignal;
 }
+
+/** Tells EXPLAIN ANALYZE that a rule has changed course. `rule` is a word or two, and `reason` holds no secrets. */
+export type Fired = (rule: string, reason: string) => void;
 
 /** A source as one query sees it. Every scan of it gives the same rows. */
 export interface Relation {
@@ -37,6 +47,10 @@ export interface Relation {
   readonly estimatedRows?: number;
   /** What has been fetched so far. */
   readonly transfer?: Transfer;
+  /** The same for each access method, where there are several. */
+  readonly methods?: readonly { readonly name: string; readonly transfer: Transfer }[];
+  /** Columns whose values no two rows share. */
+  readonly key?: readonly string[];
 
   /**
    * Yields every row, in the source's own order, and then COVERED. A scan that ends without it was cut short, and

@@ -1,4 +1,5 @@
 /** The contract between operators and the dataflow that drives them. */
+import type { Fired } from '../catalog/source.ts';
 import type { Batch } from '../data/batch.ts';
 import type { Environment } from '../expr/registry.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -72,6 +73,8 @@ export interface Context extends Tuning {
   readonly wait: (reply: Reply, resume: () => Output) => void;
   /** The dataflow ends without the rows that are waiting, as one that is run afresh for each snapshot must. */
   readonly hasty?: boolean;
+  /** Absent in a fragment. */
+  readonly fired?: Fired;
   /** Seeded, in [0, 1). */
   readonly random: () => number;
   readonly now: () => number;

@@ -9,7 +9,7 @@ import { testBudget } from '../rig/host.ts';
 export const NEVER = new AbortController().signal;
 
 export function open(source: Source, host: Host, budget: Budget = testBudget(), signal = NEVER): Promise<Relation> {
-  return source.open({ name: 't', host, budget, signal });
+  return source.open({ name: 't', host, budget, signal, fired() {}, lost() {} });
 }
 
 export function everything(relation: Relation): ScanRequest {

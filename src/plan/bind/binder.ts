@@ -38,6 +38,8 @@ export interface OpenTable {
   readonly relation: Relation;
   /** What it failed with, if the query is going on without the rest of it. */
   failure?: EddylineError;
+  /** Whether an optional part of it has failed. */
+  readonly hasGap?: () => boolean;
 }
 
 export interface BindOptions {
@@ -151,8 +153,8 @@ export class Binder extends PlanContext {
 
   /** Whether a table has had no record to learn its columns from, or has failed before it could show them all. Any name may be one of them. */
   showsNothing(table: string): boolean {
-    const { relation, failure } = this.tables.get(table) as OpenTable;
-    return relation.blank === true || (failure !== undefined && (relation.mayGrow ?? false));
+    const { relation, failure, hasGap } = this.tables.get(table) as OpenTable;
+    return relation.blank === true || hasGap?.() === true || (failure !== undefined && (relation.mayGrow ?? false));
   }
 
   /** Whether what the table shows depends on what the plan asks of it. */

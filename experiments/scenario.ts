@@ -1,0 +1,49 @@
+/** An experiment as tests and charts share it: one query under several plans, in virtual time. */
+import type { Database } from '../src/api/database.ts';
+import type { Clock } from '../src/host/host.ts';
+
+/** One plan's run. */
+export interface Run {
+  /** How many rows had been delivered, at each moment that some were. */
+  readonly points: readonly (readonly [ms: number, rows: number])[];
+  readonly ms: number;
+  readonly rows: readonly object[];
+}
+
+export interface Line {
+  readonly label: string;
+  readonly points: readonly (readonly [x: number, y: number])[];
+}
+
+export interface Chart {
+  /** Names the file, as in `mirror-failover`. */
+  readonly name: string;
+  readonly title: string;
+  readonly xLabel: string;
+  readonly yLabel: string;
+  /** Eddyline's own comes first. */
+  readonly lines: readonly Line[];
+}
+
+/** Streams a query to its end. */
+export async function timeline(db: Database, clock: Clock, sql: string): Promise<Run> {
+  const started = clock.now();
+  const points = new Map([[0, 0]]);
+  const rows: object[] = [];
+  for await (const row of db.stream(sql)) points.set(clock.now() - started, rows.push(row));
+  const ms = clock.now() - started;
+  return { points: [...points.set(ms, rows.length)], ms, rows };
+}
+
+export function rowsBy({ points }: Run, ms: number): number {
+  return points.findLast(([at]) => at <= ms)?.[1] ?? 0;
+}
+
+/** The usual chart: results over time, for each run by its label. */
+export function resultsOverTime(name: string, title: string, runs: Readonly<Record<string, Run>>): Chart {
+  const lines = Object.entries(runs).map(([label, { points }]) => ({
+    label,
+    points: points.map(([ms, rows]) => [ms / 1000, rows] as const),
+  }));
+  return { name, title, xLabel: 'Seconds', yLabel: 'Rows delivered', lines };
+}
