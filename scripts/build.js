@@ -64,7 +64,8 @@ async function buildProgram(name, entry) {
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await buildKernels();
-await build({ ...common, entryPoints: ['src/node/index.ts'], outfile: 'dist/index.js', format: 'esm' });
+// In one file, the libraries that a lazily loaded module imports would be loaded at start-up.
+await build({ ...common, entryPoints: ['src/node/index.ts'], outdir: 'dist', format: 'esm', splitting: true });
 await buildProgram('cli', 'src/cli/main.ts');
 await buildProgram('worker', 'src/node/worker.ts');
 const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');

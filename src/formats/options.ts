@@ -1,105 +1,36 @@
-/** The named options of `read_csv` and `read_json`. */
-import { declaredType } from '../catalog/declared-type.ts';
+/** Checks the named options that a user gave against a format's. */
+import { FORMATS, type FileFormat, type ReadOptionsOf } from '../catalog/formats/formats.ts';
+import { byWrittenName, type OptionTable, type Parsed } from '../catalog/formats/option.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { excerpt } from '../data/excerpt.ts';
 import { didYouMean } from '../data/suggest.ts';
-import type { Type } from '../data/types.ts';
-import type { FormatName, ReadOptions } from './layout.ts';
 
-/** Each gives undefined for a value that is not what it `expects`. */
-interface Option {
-  readonly expects: string;
-  parse(value: unknown): ReadOptions | undefined;
+export { isDelimiter } from '../catalog/formats/csv.ts';
+
+export type NamedOptions = Readonly<Record<string, unknown>>;
+
+export function readOptions<F extends FileFormat>(format: F, named: NamedOptions): ReadOptionsOf<F> {
+  return parseOptions(FORMATS[format].read, named, `read_${format}`) as ReadOptionsOf<F>;
 }
 
-const SHARED: Readonly<Record<string, Option>> = {
-  columns: {
-    expects: `names and types, as in 'id bigint, name text' or '{"id": "bigint"}'`,
-    parse: (value) => {
-      const pairs = declarations(value);
-      return pairs && { columns: new Map(pairs.map(([name, type]) => [name, typeNamed(type)])) };
-    },
-  },
-  encoding: {
-    expects: "a name such as 'windows-1252'",
-    parse: (encoding) => (typeof encoding === 'string' ? { encoding } : undefined),
-  },
-};
-
-const OPTIONS: Readonly<Record<FormatName, Readonly<Record<string, Option>>>> = {
-  csv: {
-    delimiter: {
-      expects: 'one ASCII character other than a quote or a line break',
-      parse: (value) => {
-        const delimiter = value === '\\t' ? '\t' : value;
-        return typeof delimiter === 'string' && isDelimiter(delimiter) ? { delimiter } : undefined;
-      },
-    },
-    header: { expects: 'true or false', parse: (header) => (typeof header === 'boolean' ? { header } : undefined) },
-    skip: {
-      expects: 'a number of lines',
-      parse: (skip) => (typeof skip === 'number' && Number.isInteger(skip) && skip >= 0 ? { skip } : undefined),
-    },
-    null_text: { expects: 'text', parse: (nullText) => (typeof nullText === 'string' ? { nullText } : undefined) },
-    ...SHARED,
-  },
-  json: {
-    lines: { expects: 'true or false', parse: (lines) => (typeof lines === 'boolean' ? { lines } : undefined) },
-    ...SHARED,
-  },
-};
-
-/** Checks the named options, and throws an EddylineError for a bad one. */
-export function readOptions(format: FormatName, named: Readonly<Record<string, unknown>>): ReadOptions {
-  const known = OPTIONS[format];
-  const options: ReadOptions = {};
-  for (const [name, value] of Object.entries(named)) {
-    if (!Object.hasOwn(known, name)) {
-      const names = Object.keys(known);
-      const hint = didYouMean(name, names) ?? `Its options are ${names.join(', ')}.`;
-      throw new EddylineError(SqlState.invalidParameterValue, `read_${format} has no option ${excerpt(name)}`, {
-        hint,
-      });
+/** Throws for an unknown or bad one. `owner` is what the message says has no such option. */
+export function parseOptions<Table extends OptionTable>(
+  table: Table,
+  named: NamedOptions,
+  owner: string,
+): Parsed<Table> {
+  const known = byWrittenName(table);
+  const parsed = Object.entries(named).map(([name, given]) => {
+    const found = known.get(name);
+    if (found === undefined) {
+      const names = [...known.keys()];
+      const hint = didYouMean(name, names) ?? (names.length > 0 ? `Its options are ${names.join(', ')}.` : undefined);
+      throw new EddylineError(SqlState.invalidParameterValue, `${owner} has no option ${excerpt(name)}`, { hint });
     }
-    const parsed = known[name].parse(value);
-    if (parsed === undefined) {
-      throw new EddylineError(SqlState.invalidParameterValue, `the option ${name} must be ${known[name].expects}`);
-    }
-    Object.assign(options, parsed);
-  }
-  return options;
-}
-
-export function isDelimiter(text: string): boolean {
-  return text.length === 1 && text < '\u0080' && !'"\r\n\0'.includes(text);
-}
-
-/** Pairs of a column's name and its type's, from an object, the JSON for one, or a list as in CREATE TABLE. */
-function declarations(value: unknown): [string, string][] | undefined {
-  if (typeof value === 'string')
-    return value.trimStart().startsWith('{') ? declarations(parseJson(value)) : parseList(value);
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return undefined;
-  const pairs = Object.entries(value);
-  return pairs.every(([, type]) => typeof type === 'string') ? pairs : undefined;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-function parseList(text: string): [string, string][] | undefined {
-  const item = /\s*(?:"((?:[^"]|"")*)"|([^\s",]+))\s+(\w[^,(]*(?:\([^)]*\)[^,]*)?)(?:,|$)/gy;
-  const matches = [...text.matchAll(item)];
-  if (matches.map(([all]) => all).join('') !== text || matches.length === 0) return undefined;
-  return matches.map(([, quoted, bare, type]) => [bare ?? quoted.replaceAll('""', '"'), type]);
-}
-
-function typeNamed(spelling: string): Type {
-  const found = declaredType(spelling);
-  if (typeof found === 'string') return found;
-  throw found;
+    const value = found.option.parse(given);
+    if (value === undefined)
+      throw new EddylineError(SqlState.invalidParameterValue, `the option ${name} must be ${found.option.expects}`);
+    return [found.key, value];
+  });
+  return Object.fromEntries(parsed) as Parsed<Table>;
 }

@@ -9,7 +9,7 @@ import { decoderFor, inflated, isGzip, transcoded } from './filters.ts';
 import { parseUrl } from './http.ts';
 import { fileChanged, fileInput, type Input } from './input.ts';
 import { linkOf } from './link.ts';
-import { Meter, type Reply } from './request.ts';
+import { Meter, type BrokerRequest, type Reply } from './request.ts';
 import { Spool } from './spool.ts';
 
 /** Enough to keep a download going while a query is planned or busy, and little for a LIMIT to waste. */
@@ -29,6 +29,11 @@ export interface Resource {
   readonly plainFile?: { readonly path: string; changed(): boolean };
 }
 
+/** A file's bytes as they were stored, so perhaps compressed. */
+export interface ByteStream extends Pick<Resource, 'contentType' | 'transfer' | 'http'> {
+  readonly body: AsyncIterable<Uint8Array>;
+}
+
 interface ResourceOptions {
   readonly allow: AllowList;
   readonly encoding: string | undefined;
@@ -46,8 +51,10 @@ export async function openResource(
   const { host, signal } = context;
   signal.throwIfAborted();
   const decoder = decoderFor(encoding);
-  if (isHttp(location))
-    return openUrl(parseUrl(location), allow, broker ?? new Broker(host), meter ?? new Meter(), decoder, context);
+  if (isHttp(location)) {
+    const request = { url: parseUrl(location), allow, meter: meter ?? new Meter(), signal };
+    return streamResource(await fetchStream(request, broker ?? new Broker(host)), decoder, context);
+  }
   const scheme = /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.exec(location);
   if (scheme !== null) throw unsupported(`reading from ${scheme[0]}`, undefined, 'Use a path or an http(s) URL.');
 
@@ -57,23 +64,19 @@ export async function openResource(
   return openFile(opened, decoder, context);
 }
 
-async function openUrl(
-  url: URL,
-  allow: AllowList,
-  broker: Broker,
-  meter: Meter,
+export async function fetchStream(request: BrokerRequest, broker: Broker): Promise<ByteStream> {
+  const { meter } = request;
+  const { body, ...reply } = await broker.stream(request);
+  const http = { ...reply, next: linkOf(reply), meter };
+  return { body, http, contentType: reply.headers['content-type'], transfer: meter };
+}
+
+export function streamResource(
+  { body, ...described }: ByteStream,
   decoder: TextDecoder | undefined,
   context: SourceContext,
-): Promise<Resource> {
-  context.report?.(meter);
-  const { body, ...reply } = await broker.stream({ url, allow, meter, signal: context.signal });
-  return {
-    http: { ...reply, next: linkOf(reply), meter },
-    input: spooled(body, decoder, context),
-    local: false,
-    contentType: reply.headers['content-type'],
-    transfer: meter,
-  };
+): Resource {
+  return { ...described, input: spooled(body, decoder, context), local: false };
 }
 
 function openFile(file: LocalFile, decoder: TextDecoder | undefined, context: SourceContext): Resource {
@@ -123,7 +126,7 @@ function openStream(
       yield chunk;
     }
   }
-  return { input: spooled(counted(), decoder, context), local: false, transfer };
+  return streamResource({ body: counted(), transfer }, decoder, context);
 }
 
 /** Gzip is known by its content, so a .gz file is inflated once, whatever its server did or said on the way. */

@@ -1,71 +1,87 @@
-/** CSV and JSON from a path, a file: or http(s) URL, or `stdin`. */
-import type { Source, SourceContext } from '../catalog/source.ts';
-import type { Value } from '../data/value.ts';
-import { detectFormat, readOptions, sniff, type FormatName } from '../formats/format.ts';
+/** A file in any format, from a path, a file: or http(s) URL, or `stdin`. */
+import { formatOfContent, formatOfPath, HEAD_BYTES, type FileFormat } from '../catalog/formats/formats.ts';
+import type { Relation, Source, SourceContext } from '../catalog/source.ts';
+import { readOptions, type NamedOptions } from '../formats/options.ts';
 import { isHttp, type AllowList } from '../io/allow.ts';
-import type { Broker } from '../io/broker.ts';
-import { openResource, type Resource } from '../io/resource.ts';
+import { Broker } from '../io/broker.ts';
+import type { ByteStream, Resource } from '../io/resource.ts';
+import { SourceFile } from '../io/source-file.ts';
 import { blamed } from './blame.ts';
-import { FileRelation } from './file-relation.ts';
+import type { FileRelation } from './file-relation.ts';
 import { openWithLifetime } from './lifetime.ts';
+import * as csv from './readers/csv.ts';
+import * as json from './readers/json.ts';
+import type { ReadContext, Reader } from './readers/reader.ts';
 import type { Sizes } from './record-cursor.ts';
-import { totalInHeaders } from './rest/envelope.ts';
-import { followPages, holdsEnvelope } from './rest/linked-pages.ts';
-import { takeSample } from './sample.ts';
 
 export const SIZES: Sizes = { batchBytes: 1 << 20, splitBytes: 4 << 20, sampleBytes: 1 << 20 };
 
+/** The formats that bring a library are loaded on first use. */
+const READERS: { readonly [F in FileFormat]: () => { read: Reader<F> } | Promise<{ read: Reader<F> }> } = {
+  csv: () => csv,
+  json: () => json,
+  xml: () => import('./readers/xml.ts'),
+  parquet: () => import('./readers/parquet.ts'),
+  arrow: () => import('./readers/arrow.ts'),
+  xlsx: () => import('./readers/xlsx.ts'),
+};
+
 export interface FileOptions {
   /** Without it, the extension, the content type or the first bytes decide. */
-  readonly format?: FormatName;
-  /** The named options of `read_csv` or `read_json`. */
-  readonly options: Readonly<Record<string, Value>>;
+  readonly format?: FileFormat;
+  /** The named options of the format's reader function. */
+  readonly options: NamedOptions;
   readonly allow?: AllowList;
   /** The connection's. Without it, the source is paced on its own. */
   readonly broker?: Broker;
   /** For values of declared `timestamptz` columns that give no offset. The default is UTC. */
   readonly timeZone?: string;
   readonly sizes?: Partial<Sizes>;
+  /** Gives the bytes in place of the location, which then only names them. It is called at most once. */
+  readonly supply?: () => Promise<ByteStream>;
 }
 
 export function fileSource(location: string, options: FileOptions): Source {
-  return { open: (context) => openWithLifetime(context, (own) => openFile(location, options, own)) };
+  return { open: (context) => openWithLifetime(context, (own) => openFiles(location, options, own)) };
 }
 
-/** The file is held until the context's signal aborts. */
-export async function openFile(location: string, given: FileOptions, context: SourceContext): Promise<FileRelation> {
-  const { options, allow, broker, timeZone = 'UTC' } = given;
-  const sizes = { ...SIZES, ...given.sizes };
-  const path = isHttp(location) ? location.replace(/[?#].*/s, '') : location;
-  const formatOf = (head: Uint8Array, contentType?: string): FormatName =>
-    given.format ?? detectFormat(path, contentType, head);
-  try {
-    const { encoding } = readOptions(formatOf(new Uint8Array()), options);
-    const resource = await openResource(location, { allow, encoding, broker }, context);
-    const sampled = async (from: Resource, more?: FileOptions['options']): Promise<FileRelation> => {
-      const sniffHead = (head: Uint8Array, last: boolean): ReturnType<typeof sniff> => {
-        const format = more === undefined ? formatOf(head, from.contentType) : 'json';
-        return sniff(format, head, last, readOptions(format, { ...options, ...more }), timeZone);
-      };
-      return new FileRelation(from, await takeSample(from, sizes.sampleBytes, sniffHead, context), sizes, context);
-    };
-    const file = await sampled(resource);
-    if (resource.http === undefined) return file;
+export const openFile = openFiles as (...args: Parameters<typeof openFiles>) => Promise<FileRelation>;
 
-    const { dialect } = file.layout;
-    const mayBeEnvelope = dialect.format === 'json' && !dialect.array && options.lines !== true;
-    const paged =
-      resource.http.next !== undefined ||
-      Boolean(resource.http.headers['x-next-page']) ||
-      (dialect.format === 'json' && dialect.array && totalInHeaders(resource.http.headers) !== undefined) ||
-      (mayBeEnvelope && (await holdsEnvelope(resource.input, file.layout, context.signal)));
-    if (!paged) return file;
-    const following = { location, allow, encoding, broker };
-    if (dialect.format === 'json') return await sampled(followPages(resource, following, context), { lines: true });
-    const csv = { ...readOptions('csv', options), delimiter: String.fromCharCode(dialect.delimiter) };
-    const sniffCsv = (page: Uint8Array): ReturnType<typeof sniff> => sniff('csv', page, true, csv, timeZone);
-    return await sampled(followPages(resource, { ...following, sniffCsv }, context));
+/** The file is held until the context's signal aborts. */
+export async function openFiles(location: string, given: FileOptions, context: SourceContext): Promise<Relation> {
+  const { options, allow, broker = new Broker(context.host), timeZone = 'UTC' } = given;
+  const encoding = typeof options.encoding === 'string' ? options.encoding : undefined;
+  try {
+    const file = new SourceFile({ location, allow, broker, encoding }, context, given.supply);
+    const format =
+      given.format ??
+      formatOfPath(isHttp(location) ? location.replace(/[?#].*/s, '') : location) ??
+      (await detect(await file.stream(), context.signal));
+    return await read(format, file, options, { ...context, timeZone, sizes: { ...SIZES, ...given.sizes } });
   } catch (error) {
     throw blamed(error, context.name);
+  }
+}
+
+async function read<F extends FileFormat>(
+  format: F,
+  file: SourceFile,
+  named: NamedOptions,
+  context: ReadContext,
+): Promise<Relation> {
+  const options = readOptions(format, named);
+  return (await READERS[format]()).read(file, options, context);
+}
+
+/** A slow stream is waited for only until it has shown a whole line that is not blank. */
+async function detect({ input, contentType }: Resource, signal: AbortSignal): Promise<FileFormat> {
+  for (;;) {
+    const head = new Uint8Array(Math.min(input.size, HEAD_BYTES));
+    input.read(head, 0);
+    const format = formatOfContent(head, contentType);
+    const hasLine = head.lastIndexOf(0x0a) > head.findIndex((byte) => byte > 0x20) && head.some((byte) => byte > 0x20);
+    const told = hasLine || format === 'json' || head.length === HEAD_BYTES;
+    if (told || input.ended || input.failure !== undefined) return format;
+    await input.wait(head.length + 1, signal);
   }
 }

@@ -1,4 +1,5 @@
 /** What a name, a quoted location or a reader function in FROM refers to. */
+import { FORMAT_NAMES, formatOfPath, type FileFormat } from '../../catalog/formats/formats.ts';
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import { didYouMean } from '../../data/suggest.ts';
 import type { Column } from '../../expr/expression.ts';
@@ -11,10 +12,7 @@ import { bindConstant } from './expressions.ts';
 import { checkFunction } from './function-names.ts';
 import { asRange, renamed, Scope, type Range, type Visible } from './scope.ts';
 
-export const READERS: ReadonlyMap<string, 'csv' | 'json'> = new Map([
-  ['read_csv', 'csv'],
-  ['read_json', 'json'],
-]);
+export const READERS: ReadonlyMap<string, FileFormat> = new Map(FORMAT_NAMES.map((name) => [`read_${name}`, name]));
 
 /** For a source that gives no estimate. Large, since storing a large input by mistake costs more than the reverse. */
 const UNKNOWN_ROWS = 1e6;
@@ -107,12 +105,13 @@ function resolveTable(item: TableItem, binder: Binder): View | TableReference {
   if (found !== undefined)
     return 'query' in found ? (found as View) : { kind: 'named', key: `table ${found.name}`, name: found.name };
   const written = item.name.map((part) => part.text).join('.');
-  const hint = /\/|\.(csv|tsv|txt|json|jsonl|ndjson|gz)$/i.test(written)
-    ? `To read a file or URL, put it in single quotes: FROM '${written}'.`
-    : didYouMean(
-        (parts.at(-1) as ast.Name).text,
-        [...views, ...tables].map(({ name }) => name),
-      );
+  const hint =
+    /\/|\.(txt|gz)$/i.test(written) || formatOfPath(written) !== undefined
+      ? `To read a file or URL, put it in single quotes: FROM '${written}'.`
+      : didYouMean(
+          (parts.at(-1) as ast.Name).text,
+          [...views, ...tables].map(({ name }) => name),
+        );
   throw new EddylineError(SqlState.undefinedTable, `relation "${written}" does not exist`, {
     position: item.position,
     hint,
@@ -141,13 +140,13 @@ function readerReference(
 
 function fileReference(
   name: string,
-  format: 'csv' | 'json' | undefined,
+  format: FileFormat | undefined,
   options: (TableReference & { kind: 'file' })['options'],
 ): TableReference {
   const key = JSON.stringify([name, format, options], (_, part: unknown) =>
     typeof part === 'bigint' ? String(part) : part,
   );
-  return { kind: 'file', key, name, format, options };
+  return { kind: 'file', key, name, format: format as 'csv', options };
 }
 
 /**

@@ -1,0 +1,2 @@
+/** The named options of Arrow. */
+export const ARROW_OPTIONS = { read: {}, write: {} };

@@ -1,0 +1,2 @@
+/** The named options of Parquet. */
+export const PARQUET_OPTIONS = { read: {}, write: {} };

@@ -1,0 +1,2 @@
+/** The named options of xlsx. */
+export const XLSX_OPTIONS = { read: {}, write: {} };
