@@ -3,7 +3,7 @@ import { decodeUtf8 } from '../../data/utf8.ts';
 import { ARROW_OPTIONS } from './arrow.ts';
 import { CSV_OPTIONS } from './csv.ts';
 import { JSON_OPTIONS } from './json.ts';
-import type { OptionTable, Parsed } from './option.ts';
+import { FLAG, type Option, type OptionTable, type Parsed } from './option.ts';
 import { PARQUET_OPTIONS } from './parquet.ts';
 import { XLSX_OPTIONS } from './xlsx.ts';
 import { XML_OPTIONS } from './xml.ts';
@@ -57,6 +57,15 @@ export const FORMATS = {
     ...XLSX_OPTIONS,
   },
 } satisfies Record<string, Format>;
+
+const filename: Option<boolean | string> = {
+  shape: 'any',
+  expects: 'true, false or a name for the column',
+  parse: (value) => (typeof value === 'boolean' || (typeof value === 'string' && value !== '') ? value : undefined),
+};
+
+/** The options of every reader function that concern its files as a set. */
+export const COMBINING_OPTIONS = { filename, hivePartitioning: FLAG, unionByName: FLAG };
 
 export type FileFormat = keyof typeof FORMATS;
 export type WritableFormat = Exclude<FileFormat, 'xml'>;
