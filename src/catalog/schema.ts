@@ -1,5 +1,7 @@
 /** The one definition of the catalog file. Its types, its validation and its JSON Schema all come from here. */
 import type { z as Zod } from 'zod';
+import { fileOptionFields } from './formats/fields.ts';
+import { FORMAT_NAMES } from './formats/formats.ts';
 import { parseJsonPath } from './json-path.ts';
 
 export const RATE =
@@ -131,13 +133,8 @@ export function catalogSchema(z: typeof Zod) {
 
   const file = z.strictObject({
     url: name.describe('A path or a URL.'),
-    format: z.enum(['csv', 'json']).optional(),
-    delimiter: z.string().optional(),
-    header: z.boolean().optional(),
-    skip: z.int().nonnegative().optional(),
-    null_text: z.string().optional(),
-    lines: z.boolean().optional(),
-    encoding: name.optional(),
+    format: z.enum(FORMAT_NAMES).optional(),
+    ...fileOptionFields(z),
   });
 
   const table = z.strictObject({

@@ -29,7 +29,7 @@ export class Broker {
 
   /** The whole response, for pages and look-ups. A body that breaks is asked for again. */
   async fetch(request: BrokerRequest): Promise<Reply<Uint8Array>> {
-    return this.#call(request).run(async (arrival) => replyOf(arrival, await this.#wholeBody(arrival)));
+    return this.call(request).run(async (arrival) => replyOf(arrival, await this.#wholeBody(arrival)));
   }
 
   /**
@@ -37,11 +37,12 @@ export class Broker {
    * so a download that nobody is reading holds up no other. The request's signal must abort in the end.
    */
   async stream(request: BrokerRequest): Promise<Reply<AsyncIterable<Uint8Array>>> {
-    const call = this.#call(request);
+    const call = this.call(request);
     return call.run((arrival) => replyOf(arrival, new Download(arrival, call, request.meter, this.#host).chunks()));
   }
 
-  #call(request: BrokerRequest): Call {
+  /** For a caller that sets conditions of its own, and reads the response itself. */
+  call(request: BrokerRequest): Call {
     const { api, url } = request;
     const key = api === undefined ? url.origin : `${api.origin} ${api.name}`;
     const concurrency = api === undefined ? ORIGIN_CONCURRENCY : (api.concurrency ?? API_CONCURRENCY);

@@ -3,14 +3,14 @@ import type { Catalog } from '../catalog/catalog.ts';
 import type { Endpoint, FileEntry, Table } from '../catalog/schema.ts';
 import type { Relation, Source, SourceContext } from '../catalog/source.ts';
 import { needsOf, withVariables } from '../catalog/templates.ts';
-import { EddylineError, SqlState } from '../data/errors.ts';
+import { EddylineError, SqlState, unsupported } from '../data/errors.ts';
 import { readOptions, type Layout } from '../formats/format.ts';
 import { declaredColumn, newColumn, withColumns } from '../formats/inference.ts';
 import { STDIN, type AllowList } from '../io/allow.ts';
 import type { Broker } from '../io/broker.ts';
 import { blamed } from './blame.ts';
-import type { FileRelation } from './file-relation.ts';
-import { openFile } from './file-source.ts';
+import { FileRelation } from './file-relation.ts';
+import { openFiles } from './file-source.ts';
 import { openWithLifetime } from './lifetime.ts';
 import { ApiAccess, type Route } from './rest/api-access.ts';
 import { ApiClient } from './rest/client.ts';
@@ -78,13 +78,13 @@ export class CatalogSources {
     return { client, endpoint: client.complete(this.#expand(entry)) };
   }
 
-  #openFile(entry: FileEntry, { columns }: Table, context: SourceContext): Promise<FileRelation> {
+  #openFile(entry: FileEntry, { columns }: Table, context: SourceContext): Promise<Relation> {
     const { url, format, ...options } = this.#expand(entry);
     const { broker, allow, timeZone } = this.#surroundings;
     const { folder } = this.#catalog;
     const absolute = url === STDIN || /^(?:[/\\]|[a-z][a-z\d+.-]*:)/i.test(url);
     const location = absolute || folder === undefined ? url : `${folder}/${url}`;
-    return openFile(
+    return openFiles(
       location,
       {
         format,
@@ -98,8 +98,9 @@ export class CatalogSources {
   }
 
   /** The file decides which columns there are. A look-up's records can widen them, but add none. */
-  #withLookups(file: FileRelation, routes: readonly Route[], context: SourceContext): Relation {
+  #withLookups(file: Relation, routes: readonly Route[], context: SourceContext): Relation {
     if (routes.length === 0) return file;
+    if (!(file instanceof FileRelation)) throw unsupported('a look-up beside anything but one CSV or JSON file');
     const has = (name: string): boolean => file.columns.some((column) => column.name === name);
     const missing = routes.flatMap(({ endpoint }) => needsOf(endpoint)).find((name) => !has(name));
     if (missing !== undefined)
