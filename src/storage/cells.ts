@@ -4,8 +4,9 @@ import { MAX_SAFE, POWERS_OF_TEN } from '../data/exact.ts';
 import { newBytes, newInts } from '../data/scratch.ts';
 import { repeatsSpan, textVector, type Nulls, type NumberVector, type TextVector } from '../data/vector.ts';
 import { copyWords, equalWords, wordsOf } from '../data/words.ts';
+import { PAGE_BYTES } from './page.ts';
 import { appendDoubles, doubleAt, grow, intAt, setDouble, setInt, type Doubles, type Ints } from './paged.ts';
-import { PAGE_BYTES, type Memory } from './pool.ts';
+import type { Memory } from './pool.ts';
 
 /** A span's ends are ints. */
 const MAX_VECTOR_BYTES = 2 ** 31 - 1;

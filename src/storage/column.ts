@@ -112,14 +112,15 @@ export function compareColumn(
   }
 }
 
-function encode(type: Type, vector: Vector): TextVector {
+/** Values of any layout as text, which `decode` reads back. */
+export function encode(type: Type, vector: Vector): TextVector {
   const spell = isExactType(type)
     ? (value: Value): string => formatExact(value as Exact)
     : (value: Value): string => JSON.stringify(value, tag);
   return converted(valuesOf(type, vector), 'text', spell) as TextVector;
 }
 
-function decode(type: Type, vector: TextVector): Vector {
+export function decode(type: Type, vector: TextVector): Vector {
   const read = isExactType(type) ? parseExact : (text: string): unknown => JSON.parse(text, untag);
   return converted(stringsOf(vector), type, (text) => read(text) as Value);
 }

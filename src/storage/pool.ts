@@ -2,11 +2,15 @@
  * The one memory budget, and the pool of fixed-size pages that every store is made of.
  *
  * Pages are released explicitly and used again, because the garbage collector is in no hurry to free large buffers.
+ *
+ * A page either buffers a file, and is then evicted whenever another is needed, or holds an operator's state. That
+ * cannot move while a loop is using it, so its holder is asked to spill later, at a safe point. Asking starts well
+ * below the limit, and a request made in between is granted even if it overdraws the budget.
  */
 import { EddylineError, SqlState } from '../data/errors.ts';
-import type { Budget } from '../host/host.ts';
-
-export const PAGE_BYTES = 1 << 16;
+import type { Budget, TempFile } from '../host/host.ts';
+import { Buffers, PagedFile, type Buffering } from './buffers.ts';
+import { PAGE_BYTES, type Page } from './page.ts';
 
 /** Pages are cut from slabs, since each buffer costs a little to make and to send to a thread. */
 const SLAB_PAGES = 64;
@@ -14,49 +18,85 @@ const SLAB_PAGES = 64;
 /** How many free pages an idle pool keeps for the next query. */
 const IDLE_PAGES = 512;
 
-/** One page, seen as each kind of array. It comes with whatever its last user left in it. */
-export interface Page {
-  readonly doubles: Float64Array;
-  readonly ints: Int32Array;
-  readonly bytes: Uint8Array;
+/** State beyond this share of the limit is spilled. The rest is for buffers, and for growth between safe points. */
+const STATE_SHARE = 3 / 4;
+
+/** Buffers are not evicted below this share, or partitioning would write a page for every few rows. */
+const BUFFER_SHARE = 1 / 8;
+
+/** A holder with less than this share is left alone: spilling it would cost much and free little. */
+const SPILL_SHARE = 1 / 16;
+
+/** How far the limit may be overdrawn: by this share of it, or if that is more, by what one step of any plan needs. */
+const OVERDRAFT_SHARE = 1 / 4;
+const OVERDRAFT_BYTES = 32 << 20;
+
+/** An operator, or a part of one, that can move its state to files. */
+export interface Holder {
+  /** About how many bytes `spill` could free. It must be 0 while any batch or task is still reading them. */
+  readonly spillable: number;
+  /** Frees some or all of them. */
+  spill(): void;
 }
 
 export class Pool implements Budget {
   readonly limit: number;
+  /** The most that has been in use at once. */
+  peak = 0;
   readonly #shared: boolean;
+  readonly #createTempFile: (() => TempFile) | undefined;
+  readonly #buffers = new Buffers(this);
   #used = 0;
   #free: Page[] = [];
   readonly #kept: Page[] = [];
 
-  /** With `shared`, other threads can read the pages. */
-  constructor(limit: number, shared: boolean) {
+  /** With `shared`, other threads can read the pages. Without `createTempFile`, nothing can be spilled. */
+  constructor(limit: number, shared: boolean, createTempFile?: () => TempFile) {
     this.limit = limit;
     this.#shared = shared;
+    this.#createTempFile = createTempFile;
   }
 
   get used(): number {
     return this.#used;
   }
 
+  /** How much more state there can be before some must be spilled. Negative once it must. */
+  get room(): number {
+    if (this.#createTempFile === undefined) return Infinity;
+    return STATE_SHARE * this.limit - (this.#used - this.#buffers.evictable);
+  }
+
   tryReserve(bytes: number): boolean {
-    if (this.#used + bytes > this.limit) return false;
-    this.#used += bytes;
+    if (this.#used - this.#buffers.evictable + bytes > this.limit) return false;
+    this.reserve(bytes);
     return true;
   }
 
   reserve(bytes: number): void {
-    if (this.tryReserve(bytes)) return;
-    throw new EddylineError(
-      SqlState.outOfMemory,
-      `the query needs more than its memory limit of ${Number((this.limit / 2 ** 20).toPrecision(3))} MB`,
-      {
-        hint: 'Raise the memory option, or have the query keep fewer rows or columns.',
-      },
-    );
+    const { limit } = this;
+    while (this.#used + bytes > limit && this.#buffers.evictable > BUFFER_SHARE * limit) this.#buffers.evict();
+    if (this.#used - this.#buffers.evictable + bytes > limit + Math.max(OVERDRAFT_SHARE * limit, OVERDRAFT_BYTES))
+      throw new EddylineError(
+        SqlState.outOfMemory,
+        `the query needs more than its memory limit of ${Number((limit / 2 ** 20).toPrecision(3))} MB`,
+        { hint: 'Raise the memory option, or have the query keep fewer rows or columns.' },
+      );
+    this.#used += bytes;
+    this.peak = Math.max(this.peak, this.#used);
   }
 
   release(bytes: number): void {
     this.#used -= bytes;
+  }
+
+  /** Puts the pool in front of a file, which is opened only once a page has to be read from it or written to it. */
+  buffer(open: () => TempFile, buffering?: Buffering): PagedFile {
+    return new PagedFile(this.#buffers, open, buffering);
+  }
+
+  tempFile(): PagedFile {
+    return this.buffer(this.#createTempFile as () => TempFile);
   }
 
   /** Lets the garbage collector have what a large query left behind, once nothing is in use. */
@@ -98,19 +138,61 @@ export class Memory {
   readonly #pool: Pool;
   readonly #parent: Memory | undefined;
   readonly #children = new Set<Memory>();
+  /** Those of the whole query, by the part that each holds. */
+  readonly #holders: Map<Memory, Holder>;
   #pages: Page[] = [];
+  #files: PagedFile[] = [];
   #reserved = 0;
 
   constructor(pool: Pool, parent?: Memory) {
     this.#pool = pool;
     this.#parent = parent;
+    this.#holders = parent === undefined ? new Map() : parent.#holders;
   }
 
-  /** A part that can be released before the whole. */
-  child(): Memory {
+  /** The whole budget. */
+  get limit(): number {
+    return this.#pool.limit;
+  }
+
+  /** What it holds, with its parts, but for the buffers of its files. */
+  get bytes(): number {
+    let bytes = this.#pages.length * PAGE_BYTES + this.#reserved;
+    for (const child of this.#children) bytes += child.bytes;
+    return bytes;
+  }
+
+  /** See Pool. */
+  get room(): number {
+    return this.#pool.room;
+  }
+
+  /** How much an operator should take for working through what it has spilled. Those it feeds need some too. */
+  get workspace(): number {
+    return Math.max(this.limit / 4, this.room / 2);
+  }
+
+  /** A part that can be released before the whole. Until then its `holder`, if it has one, may be asked to spill. */
+  child(holder?: Holder): Memory {
     const child = new Memory(this.#pool, this);
     this.#children.add(child);
+    if (holder !== undefined) this.#holders.set(child, holder);
     return child;
+  }
+
+  /**
+   * If memory is short, has the query's largest holder spill, and returns whether one did. Call it at a safe point:
+   * between steps, when no operator is in the middle of a call.
+   */
+  relieve(): boolean {
+    if (this.room >= 0) return false;
+    let [largest, most]: [Holder | undefined, number] = [undefined, SPILL_SHARE * this.limit];
+    for (const holder of this.#holders.values()) {
+      const { spillable } = holder;
+      if (spillable > most) [largest, most] = [holder, spillable];
+    }
+    largest?.spill();
+    return largest !== undefined;
   }
 
   page(): Page {
@@ -119,7 +201,14 @@ export class Memory {
     return page;
   }
 
-  /** Counts memory that is held outside pages. */
+  /** A temporary file, which reaches the disk only as far as the pool cannot buffer it. */
+  tempFile(): PagedFile {
+    const file = this.#pool.tempFile();
+    this.#files.push(file);
+    return file;
+  }
+
+  /** Counts memory that is held outside pages. A negative number gives some back. */
   reserve(bytes: number): void {
     this.#pool.reserve(bytes);
     this.#reserved += bytes;
@@ -134,9 +223,12 @@ export class Memory {
   release(): void {
     for (const child of this.#children) child.release();
     for (const page of this.#pages) this.#pool.give(page);
+    for (const file of this.#files) file.close();
     this.#pool.release(this.#reserved);
     this.#pages = [];
+    this.#files = [];
     this.#reserved = 0;
+    this.#holders.delete(this);
     if (this.#parent !== undefined) this.#parent.#children.delete(this);
   }
 }

@@ -3,6 +3,7 @@ import type { Type } from '../../src/data/types.ts';
 import type { Value } from '../../src/data/value.ts';
 import { Memory, Pool } from '../../src/storage/pool.ts';
 import type { Dice } from '../rig/dice.ts';
+import { testHost, type TestHost } from '../rig/host.ts';
 
 export const TYPES = ['bigint', 'numeric', 'double precision', 'text', 'boolean', 'interval', 'text[]'] as const;
 
@@ -13,6 +14,13 @@ export function usedMemory(): { pool: Pool; memory: Memory } {
   for (let i = 0; i < 64; i++) earlier.page().bytes.fill(0xa5);
   earlier.release();
   return { pool, memory: new Memory(pool) };
+}
+
+/** A budget that can spill, to the files of `host`. */
+export function spillingMemory(limit: number): { pool: Pool; memory: Memory; host: TestHost } {
+  const host = testHost();
+  const pool = new Pool(limit, false, () => host.createTempFile());
+  return { pool, memory: new Memory(pool), host };
 }
 
 /** Values repeat often. The higher the `reach`, from 0 to 3, the more of them leave the fast layouts. */
