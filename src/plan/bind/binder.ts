@@ -1,4 +1,5 @@
 /** The state of binding one statement, and the shapes that the parts of the binder exchange. */
+import type { FileFormat } from '../../catalog/formats/formats.ts';
 import type { Relation } from '../../catalog/source.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Exact } from '../../data/exact.ts';
@@ -29,7 +30,12 @@ export interface Namespace {
 /** Something that must be opened before a query can be bound. Mentions with one key share one relation. */
 export type TableReference = { readonly key: string; readonly name: string } & (
   | { readonly kind: 'named' }
-  | { readonly kind: 'file'; readonly format?: 'csv' | 'json'; readonly options: Readonly<Record<string, Value>> }
+  | {
+      readonly kind: 'file';
+      readonly locations?: readonly string[];
+      readonly format?: FileFormat;
+      readonly options: Readonly<Record<string, Value>>;
+    }
 );
 
 export interface OpenTable {
