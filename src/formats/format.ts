@@ -18,7 +18,7 @@ import type { Decoder, Layout } from './layout.ts';
 export { survey } from './decoder.ts';
 export type { Decoder, Fault, FormatName, Layout, Widened, Window } from './layout.ts';
 export { readOptions } from './options.ts';
-export { detectFormat, sniff } from './sniff.ts';
+export { sniff } from './sniff.ts';
 
 /**
  * Decodes the `wanted` columns, in that order; with none it still counts and checks the records. A JSON key that the

@@ -1,23 +1,8 @@
-import { unsupported } from '../data/errors.ts';
 import { readCsvPreamble } from './csv/preamble.ts';
 import { survey } from './decoder.ts';
 import { faultAt, notUtf8 } from './faults.ts';
 import { readJsonPreamble } from './json/preamble.ts';
-import { pastSpace } from './json/space.ts';
-import { OPEN_BRACE, OPEN_BRACKET } from './kernels/abi.ts';
 import type { Fault, FormatName, ReadOptions, Sniffed } from './layout.ts';
-
-/** Picks by the path's extension (ignoring `.gz`), else by the content type, else by the first bytes. */
-export function detectFormat(path: string, contentType: string | undefined, head: Uint8Array): FormatName {
-  if (/\.(csv|tsv|psv|tab)(\.gz)?$/i.test(path)) return 'csv';
-  if (/\.(json|jsonl|ndjson|geojson)(\.gz)?$/i.test(path)) return 'json';
-  if (/\.xml(\.gz)?$/i.test(path)) throw unsupported('XML', undefined, 'Use CSV or JSON.');
-  const mediaType = contentType?.split(';')[0].trim() ?? '';
-  if (/(csv|-separated-values)$/i.test(mediaType)) return 'csv';
-  if (/json(l|lines)?$/i.test(mediaType)) return 'json';
-  const first = head[pastSpace(head, byteOrderMarkSize(head))];
-  return first === OPEN_BRACE || first === OPEN_BRACKET ? 'json' : 'csv';
-}
 
 /**
  * Finds the layout from a file's first bytes, which may end anywhere; `last` says that they are the whole file.

@@ -1,15 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { encodeUtf8 } from '../../src/data/utf8.ts';
-import {
-  createDecoder,
-  detectFormat,
-  guessStart,
-  mergeLayouts,
-  readOptions,
-  sniff,
-  survey,
-} from '../../src/formats/format.ts';
+import { createDecoder, guessStart, mergeLayouts, readOptions, sniff, survey } from '../../src/formats/format.ts';
 import type { Decoded, Layout, Surveyed, Widened } from '../../src/formats/layout.ts';
 import { attempt, layoutOf, read } from './read.ts';
 
@@ -104,17 +96,6 @@ describe('sizes', () => {
   test('a column may be wanted twice, and in any order', () => {
     expect(read('csv', 'a,b\n"""""x",1\n', { wanted: ['b', 'a', 'a'] }).rows).toEqual([[1, '""x', '""x']]);
   });
-});
-
-test.each([
-  ['A.CSV.gz', 'application/json', '{', 'csv'],
-  ['a.ndjson', 'text/csv', 'a', 'json'],
-  ['a', 'application/vnd.api+json; charset=utf-8', '1', 'json'],
-  ['a', 'text/csv', '[a]', 'csv'],
-  ['a.txt', 'text/plain', '\ufeff\n [', 'json'],
-  ['stdin', undefined, 'a,b', 'csv'],
-])('%s, sent as %s and starting %j, is %s', (path, contentType, head, format) => {
-  expect(detectFormat(path, contentType, encodeUtf8(head))).toBe(format);
 });
 
 describe('options', () => {

@@ -9,7 +9,7 @@ import { declaredColumn, newColumn } from '../inference.ts';
 import { CR, INPUT, LF } from '../kernels/abi.ts';
 import { bytesAt, intsAt, kernels, linesBefore } from '../kernels/kernels.ts';
 import type { CsvDialect, Fault, Layout, ReadOptions } from '../layout.ts';
-import { isDelimiter } from '../options.ts';
+import { isDelimiter } from '../../catalog/formats/csv.ts';
 import { scanRecords } from '../scanner.ts';
 import { detectDelimiter } from './delimiter.ts';
 import { nextLine } from './lines.ts';
