@@ -94,6 +94,19 @@ export class Dataflow {
     }
   }
 
+  get behind(): boolean {
+    return this.nodes.some(isBehind);
+  }
+
+  /** At a quiet point, has operators do the work that they put off by spilling, upstream first. */
+  *catchUp(): Task {
+    for (const node of this.nodes) {
+      if (!isBehind(node)) continue;
+      this.admit(node, node.operator?.catchUp?.());
+      yield* this.#drain();
+    }
+  }
+
   *#end(node: Node): Task {
     this.admit(node, node.operator?.flush?.(true));
     yield* this.#drain();
@@ -147,6 +160,10 @@ export class Dataflow {
       this.#disconnect(input);
     }
   }
+}
+
+function isBehind({ state, operator }: Node): boolean {
+  return state === 'open' && operator?.behind === true;
 }
 
 function isExhausted({ operator, inputs, waiting }: Node): boolean {

@@ -13,6 +13,7 @@ import type { Context, Task } from './operator.ts';
 import { Inbox } from './requests/inbox.ts';
 import type { Requests } from './requests/requests.ts';
 import { SourceFailure } from './source-failure.ts';
+import { Stalls } from './spill/stalls.ts';
 import type { ThreadPool } from './threads/thread-pool.ts';
 
 /** How long work may go on before I/O, timers and cancellation get a turn. */
@@ -45,6 +46,7 @@ export class Execution {
   /** Local ones are read in this order. */
   readonly feeds: readonly Feed[];
   readonly #options: ExecutionOptions;
+  readonly #stalls: Stalls;
   /** While set, no reply is admitted. */
   #replaying = false;
   #sliceEnd = 0;
@@ -53,10 +55,16 @@ export class Execution {
   constructor(program: Program, options: ExecutionOptions) {
     const { tables, watched, requests } = options;
     const inbox = new Inbox(program, requests, tables, watched);
-    const context: Context = { ...options.context, inbox, wait: (reply, resume) => inbox.wait(reply, resume) };
+    const context: Context = {
+      ...options.context,
+      inbox,
+      rowsOf: estimator(program),
+      wait: (reply, resume) => inbox.wait(reply, resume),
+    };
     requests.onArrival = () => this.#wake();
     this.inbox = inbox;
     this.#options = options;
+    this.#stalls = new Stalls(options.host.clock);
     this.program = program;
     this.dataflow = buildDataflow(program, context);
     // A snapshot must see a table at one point, however often it is named. Otherwise each mention of a local one
@@ -109,6 +117,11 @@ export class Execution {
       for (let failure: SourceFailure | undefined; ;) {
         yield* this.#work(this.dataflow.run());
         if (this.finished) return;
+        // A run that is given up and the one that replays it must both have given every row that their marks imply.
+        if (this.dataflow.behind && (this.#stalls.due || failure !== undefined || (this.#replaying && this.idle))) {
+          yield* this.#stalls.catchUp(this.#work(this.dataflow.catchUp()));
+          continue;
+        }
         // Only now, so that the rows which came with the failure have had their effect, as the marks say.
         if (failure !== undefined) throw failure;
         yield QUIET;
@@ -137,6 +150,7 @@ export class Execution {
   async *#work(task: Task): AsyncGenerator<Batch> {
     const {
       host: { clock },
+      context: { memory },
       signal,
     } = this.#options;
     for (let done = false; !done;) {
@@ -145,6 +159,7 @@ export class Execution {
         this.#sliceEnd = clock.now() + SLICE_MS;
       }
       signal.throwIfAborted();
+      if (memory.relieve()) continue;
       const step = task.next();
       done = step.done ?? false;
       if (step.value !== undefined) yield step.value as Batch;
@@ -162,7 +177,8 @@ export class Execution {
     if (!signal.aborted) {
       const woken = new Promise<void>((resolve) => (this.#wake = resolve));
       for (const feed of active) feed.pull(() => this.#wake());
-      if (!active.some((feed) => feed.hasArrival) && (this.#replaying || requests.arrivals.length === 0)) await woken;
+      if (!active.some((feed) => feed.hasArrival) && (this.#replaying || requests.arrivals.length === 0))
+        await (local === undefined && this.dataflow.behind ? this.#stalls.wait(woken, this.#wake) : woken);
     }
     return due.filter((feed) => feed.hasArrival);
   }

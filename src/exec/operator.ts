@@ -29,6 +29,10 @@ export interface Operator {
   flush?(final: boolean): Output;
   /** True once no further input can matter. */
   readonly satisfied?: boolean;
+  /** True while it has spilled rows whose results it would otherwise have given by now. A flush gives those too. */
+  readonly behind?: boolean;
+  /** Gives them, at a quiet point. */
+  catchUp?(): Output;
 
   /** How another thread could do this operator's work for rows that come in at `port`, as things stand now. */
   detach?(port: number): Detached | undefined;
@@ -75,6 +79,8 @@ export interface Context extends Tuning {
   readonly hasty?: boolean;
   /** Absent in a fragment. */
   readonly fired?: Fired;
+  /** About how many rows a plan will give. Absent in a fragment. */
+  readonly rowsOf?: (plan: Plan) => number;
   /** Seeded, in [0, 1). */
   readonly random: () => number;
   readonly now: () => number;
