@@ -16,6 +16,7 @@ import { Recursive } from './operators/recursive.ts';
 import { Reevaluate, type Nested } from './operators/reevaluate.ts';
 import { Sort } from './operators/sort.ts';
 import { Values } from './operators/values.ts';
+import { newProfile } from './profile.ts';
 import { Lookup } from './requests/lookup.ts';
 import { Suspending } from './requests/suspending.ts';
 import { Window } from './window/window.ts';
@@ -46,9 +47,10 @@ export function buildDataflow(program: Program, context: Context, tables: Change
         });
       },
       memory: context.memory.child(),
+      profile: newProfile(),
       errors: changes.some(retracts) || plan.kind === 'reevaluate' ? context.errors : undefined,
     };
-    const node: Node = new Node(plan, createOperator(running, changes, own), own.memory);
+    const node: Node = new Node(plan, createOperator(running, changes, own), own);
     for (const [port, input] of inputs.entries()) input.feeds(node, port);
     nodes.push(node);
     return node;

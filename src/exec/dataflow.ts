@@ -10,12 +10,14 @@ import { Batch } from '../data/batch.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Memory } from '../storage/pool.ts';
 import type { Context, Operator, Output, Task } from './operator.ts';
+import { newProfile, type Profile } from './profile.ts';
 
 export class Node {
   readonly plan: Plan;
   /** Absent at a leaf, whose rows are admitted from outside. */
   readonly operator: Operator | undefined;
   readonly memory: Memory | undefined;
+  readonly profile: Profile;
   readonly inputs: Node[] = [];
   outputs: { readonly node: Node; readonly port: number }[] = [];
   /** `covered` is a leaf whose last row has been admitted. `abandoned` is a node whose rows nobody wants any more. */
@@ -25,10 +27,11 @@ export class Node {
   /** How many replies it is waiting for. */
   waiting = 0;
 
-  constructor(plan: Plan, operator?: Operator, memory?: Memory) {
+  constructor(plan: Plan, operator?: Operator, own?: Pick<Context, 'memory' | 'profile'>) {
     this.plan = plan;
     this.operator = operator;
-    this.memory = memory;
+    this.memory = own?.memory;
+    this.profile = own?.profile ?? newProfile();
   }
 
   feeds(node: Node, port: number): void {
@@ -42,13 +45,13 @@ type Stack = { readonly node: Node; readonly task: Task }[];
 export class Dataflow {
   /** Each after its inputs. The last is the root. */
   readonly nodes: readonly Node[];
-  readonly #context: Pick<Context, 'routing' | 'random'>;
+  readonly #context: Pick<Context, 'routing' | 'random' | 'now'>;
   readonly #stacks: Stack[] = [];
   /** The root's batches, not yet handed over. */
   readonly #ready: Batch[] = [];
   #endsPending = true;
 
-  constructor(nodes: readonly Node[], context: Pick<Context, 'routing' | 'random'>) {
+  constructor(nodes: readonly Node[], context: Pick<Context, 'routing' | 'random' | 'now'>) {
     this.nodes = nodes;
     this.#context = context;
   }
@@ -72,7 +75,7 @@ export class Dataflow {
   /** Takes what a node gives now that a reply which it waited for is in. */
   resume(node: Node, resume: () => Output): void {
     if (--node.waiting === 0) this.#endsPending = true;
-    if (node.state === 'open') this.admit(node, resume());
+    if (node.state === 'open') this.admit(node, this.#timed(node, resume));
   }
 
   /** Runs to a quiet point, giving the root's batches. Each is valid only until the next step. */
@@ -89,7 +92,10 @@ export class Dataflow {
   *flush(): Task {
     for (const node of this.nodes) {
       if (node.state !== 'open') continue;
-      this.admit(node, node.operator?.flush?.(false));
+      this.admit(
+        node,
+        this.#timed(node, () => node.operator?.flush?.(false)),
+      );
       yield* this.#drain();
     }
   }
@@ -108,7 +114,10 @@ export class Dataflow {
   }
 
   *#end(node: Node): Task {
-    this.admit(node, node.operator?.flush?.(true));
+    this.admit(
+      node,
+      this.#timed(node, () => node.operator?.flush?.(true)),
+    );
     yield* this.#drain();
     // The flush may itself have made requests, and then there will be another.
     if (node.state === 'abandoned' || node.waiting > 0) return;
@@ -129,7 +138,7 @@ export class Dataflow {
       const index = routing === 'lottery' ? Math.floor(random() * stacks.length) : 0;
       const stack = stacks[index];
       const { node, task } = stack[stack.length - 1];
-      const step = node.state === 'abandoned' ? undefined : task.next();
+      const step = node.state === 'abandoned' ? undefined : this.#timed(node, () => task.next());
       if (step === undefined || step.done) stack.pop();
       else this.#dispatch(node, step.value, stack);
       if (stack.length === 0) stacks.splice(index, 1);
@@ -145,9 +154,20 @@ export class Dataflow {
     if (node === this.root) this.#ready.push(output);
     for (const { node: reader, port } of node.outputs) {
       const operator = reader.operator as Operator;
-      this.#dispatch(reader, operator.push(output, port), stack);
+      this.#dispatch(
+        reader,
+        this.#timed(reader, () => operator.push(output, port)),
+        stack,
+      );
       if (operator.satisfied) this.#disconnect(reader);
     }
+  }
+
+  #timed<T>({ profile }: Node, work: () => T): T {
+    const start = this.#context.now();
+    const result = work();
+    profile.ms += this.#context.now() - start;
+    return result;
   }
 
   /** Cuts a node off from its inputs, and abandons those that nothing else reads. */

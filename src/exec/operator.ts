@@ -4,6 +4,7 @@ import type { Batch } from '../data/batch.ts';
 import type { Environment } from '../expr/registry.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Memory } from '../storage/pool.ts';
+import type { Profile } from './profile.ts';
 import type { ProvisionalErrors } from './provisional-errors.ts';
 import type { Inbox } from './requests/inbox.ts';
 import type { Reply } from './requests/requests.ts';
@@ -69,6 +70,8 @@ export interface Context extends Tuning {
   readonly environment: Environment;
   /** The operator's own. It is released when the operator ends. */
   readonly memory: Memory;
+  /** The operator's own. */
+  readonly profile?: Profile;
   /** Present only for an operator whose input may be retracted. */
   readonly errors?: ProvisionalErrors;
   /** Absent in a fragment, which makes no requests. */

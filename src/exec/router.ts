@@ -1,39 +1,53 @@
 /** Decides, batch by batch, in which order to take steps that commute: a filter's tests, or an eddy's probes. */
 import { newInts } from '../data/scratch.ts';
 import type { Context } from './operator.ts';
+import type { Flow } from './profile.ts';
 
-/** Every so many batches, each step is tried on a few rows, so that one which has become better is noticed. */
-const TRIAL_PERIOD = 32;
+/** After so many rows or batches, each step is tried on a few rows, so that one which has become better is noticed. */
+const TRIAL_PERIOD_ROWS = 16_384;
+const TRIAL_PERIOD_BATCHES = 32;
 const TRIAL_ROWS = 32;
 
-/** The weight of the newest measurement in a running average. */
-const RECENCY = 0.4;
+/** A fan-out is the average over about this many of the latest rows. */
+const MEMORY_ROWS = 1024;
+/** A count this many standard deviations from what was expected means that the past no longer holds. */
+const SURPRISE = 3;
 
+/** The weight of the newest timing in a running average. */
+const RECENCY = 0.4;
 /** Shorter runs are too brief to time, and until one is timed a step is taken to cost this much a row. */
 const TIMED_ROWS = 256;
 const USUAL_COST_MS = 1e-5;
 
+/** An optional step is left out while it passes more than this share of the rows. */
+const MAX_USEFUL_FAN_OUT = 0.7;
+
 export class Step<T> {
   readonly action: T;
+  /** Leaving it out costs only time. */
+  readonly optional: boolean;
   /** Rows out for each row in. */
-  fanOut = Number.NaN;
+  fanOut = 0;
   /** Milliseconds for each row in. */
   cost = USUAL_COST_MS;
+  readonly #flow: Flow;
+  /** How many rows `fanOut` rests on. */
+  #evidence = 0;
 
-  constructor(action: T) {
+  constructor(action: T, flow: Flow, optional = false) {
     this.action = action;
+    this.#flow = flow;
+    this.optional = optional;
   }
 
   record(rowsIn: number, rowsOut: number, ms = 0): void {
-    this.fanOut = Number.isNaN(this.fanOut)
-      ? rowsOut / rowsIn
-      : this.fanOut + RECENCY * (rowsOut / rowsIn - this.fanOut);
+    this.#flow.rowsIn += rowsIn;
+    this.#flow.rowsOut += Math.round(rowsOut);
+    const expected = this.fanOut * rowsIn;
+    if ((rowsOut - expected) ** 2 > SURPRISE ** 2 * Math.max(expected, rowsOut)) this.#evidence = 0;
+    this.fanOut = (this.fanOut * this.#evidence + rowsOut) / (this.#evidence + rowsIn);
+    this.#evidence = Math.min(this.#evidence + rowsIn, MEMORY_ROWS);
     if (rowsIn >= TIMED_ROWS && ms > 0) this.cost += RECENCY * (Math.min(ms / rowsIn, 4 * this.cost) - this.cost);
-  }
-
-  /** Lowest first is the cheapest order for independent steps. Among steps that add rows, the fewest come first. */
-  get rank(): number {
-    return this.fanOut < 1 ? (this.fanOut - 1) / this.cost : this.fanOut;
   }
 }
 
@@ -41,10 +55,11 @@ export class Router<T> {
   /** In the order in which they were written. */
   readonly #steps: readonly Step<T>[];
   readonly #context: Context;
-  #batches = 0;
+  /** How much of the period between trials has passed. */
+  #sinceTrial = 1;
 
-  constructor(actions: readonly T[], context: Context) {
-    this.#steps = actions.map((action) => new Step(action));
+  constructor(steps: readonly Step<T>[], context: Context) {
+    this.#steps = steps;
     this.#context = context;
   }
 
@@ -52,21 +67,36 @@ export class Router<T> {
   order(length: number, trial: (action: T, rows: Int32Array) => number): readonly Step<T>[] {
     const steps = this.#steps;
     const { routing, random } = this.#context;
-    if (steps.length < 2 || routing === 'fixed') return steps;
-    if (this.#batches++ % TRIAL_PERIOD === 0) {
+    if (routing === 'fixed' || (steps.length < 2 && !steps.at(0)?.optional) || length === 0) return steps;
+    this.#sinceTrial += Math.max(length / TRIAL_PERIOD_ROWS, 1 / TRIAL_PERIOD_BATCHES);
+    if (this.#sinceTrial >= 1) {
+      this.#sinceTrial = 0;
       const rows = spread(length);
       for (const step of steps) step.record(rows.length, trial(step.action, rows));
     }
-    if (routing === 'adaptive') return steps.toSorted((a, b) => a.rank - b.rank);
-    // A step holds a ticket for each row that it has taken and not given back. The floor keeps every step in the draw.
-    const draws = new Map(steps.map((step) => [step, -Math.log(random()) / Math.max(1 - step.fanOut, 0.1)]));
-    return steps.toSorted((a, b) => (draws.get(a) as number) - (draws.get(b) as number));
+    const useful = steps.filter((step) => !step.optional || step.fanOut <= MAX_USEFUL_FAN_OUT);
+    return routing === 'adaptive' ? useful.sort((a, b) => rankOf(a) - rankOf(b)) : byLottery(useful, random);
   }
 }
 
-/** Rows from all over a batch, since neighbours tend to be alike. */
+type Measured = Pick<Step<unknown>, 'fanOut' | 'cost'>;
+
+/** Lowest first is the cheapest order for independent steps. Among steps that add rows, the fewest come first. */
+export function rankOf({ fanOut, cost }: Measured): number {
+  return fanOut < 1 ? (fanOut - 1) / cost : fanOut;
+}
+
+/** A step holds a ticket for each row that it has taken and not given back. The floor keeps every step in the draw. */
+export function byLottery<T extends Measured>(steps: readonly T[], random: () => number): T[] {
+  const draws = new Map(steps.map((step) => [step, -Math.log(random()) / Math.max(1 - step.fanOut, 0.1)]));
+  return steps.toSorted((a, b) => (draws.get(a) as number) - (draws.get(b) as number));
+}
+
+/** Rows from all over a batch, since neighbours tend to be alike. Their gaps are uneven, so as to fit no period in the data. */
 function spread(length: number): Int32Array {
   const rows = newInts(Math.min(length, TRIAL_ROWS));
-  for (let i = 0; i < rows.length; i++) rows[i] = Math.floor((i * length) / rows.length);
+  const stride = length / rows.length;
+  for (let i = 0; i < rows.length; i++)
+    rows[i] = Math.floor(i * stride) + Math.floor(((i * i * Math.SQRT2) % 1) * Math.floor(stride));
   return rows;
 }

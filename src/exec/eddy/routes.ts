@@ -5,7 +5,8 @@ import type { Eddy } from '../../plan/plan.ts';
 import { columnsOf } from '../../plan/tree.ts';
 import { positionsAt } from '../columns.ts';
 import type { Context } from '../operator.ts';
-import { Router } from '../router.ts';
+import { flowOf } from '../profile.ts';
+import { Router, Step } from '../router.ts';
 import type { StemKey } from './stem.ts';
 
 /** A probe of one more input's SteM, by rows that span some of the others. */
@@ -40,16 +41,13 @@ export class Routes {
   /** The choice that faces rows which span these inputs, given in ascending order. */
   from(spanned: readonly number[], sizes: readonly number[]): Router<Probe> {
     const name = spanned.join();
-    let router = this.#routers.get(name);
-    if (router === undefined)
-      this.#routers.set(
-        name,
-        (router = new Router(
-          this.#worthTrying(spanned, sizes).map((input) => this.#probe(spanned, input)),
-          this.#context,
-        )),
+    if (!this.#routers.has(name)) {
+      const steps = this.#worthTrying(spanned, sizes).map(
+        (input) => new Step(this.#probe(spanned, input), flowOf(this.#context.profile, spanned, [input])),
       );
-    return router;
+      this.#routers.set(name, new Router(steps, this.#context));
+    }
+    return this.#routers.get(name) as Router<Probe>;
   }
 
   /** A cross product is a last resort, except with an input that can only ever have one row. */

@@ -5,7 +5,8 @@ import type * as plans from '../../plan/plan.ts';
 import { columnsOf } from '../../plan/tree.ts';
 import type { Context, Detached, Operator } from '../operator.ts';
 import { toleratingTest } from '../provisional-errors.ts';
-import { Router } from '../router.ts';
+import { flowOf } from '../profile.ts';
+import { Router, Step } from '../router.ts';
 
 /** Applies its tests one after another, in the order that the router finds best. Weights pass through. */
 export class Filter implements Operator {
@@ -20,7 +21,14 @@ export class Filter implements Operator {
     const free = plan.tests.filter((test) => !delicate.includes(test));
     this.#context = context;
     this.#router = new Router(
-      withRanges(free).map((test) => compilePredicate(test, layout, context.environment)),
+      withRanges(free).map((tests) => {
+        const flow = flowOf(
+          context.profile,
+          [],
+          tests.map((test) => plan.tests.indexOf(test)),
+        );
+        return new Step(compilePredicate(and(tests), layout, context.environment), flow);
+      }),
       context,
     );
     this.#last = delicate.length === 0 ? undefined : compileConjunction(delicate, layout, context);
@@ -44,7 +52,7 @@ export class Filter implements Operator {
 }
 
 /** Joins the cheap tests of one column, such as the two ends of a range, so that they share a pass over it. */
-function withRanges(tests: readonly Expr[]): Expr[] {
+function withRanges(tests: readonly Expr[]): Expr[][] {
   const groups = new Map<unknown, Expr[]>();
   for (const test of tests) {
     const key = isCheap(test)
@@ -54,7 +62,7 @@ function withRanges(tests: readonly Expr[]): Expr[] {
       : test;
     groups.set(key, [...(groups.get(key) ?? []), test]);
   }
-  return [...groups.values()].map(and);
+  return [...groups.values()];
 }
 
 /** One loop for several tests, in which a row's error counts only if no other test rejects the row. */
