@@ -60,6 +60,10 @@ export class Dataflow {
     return this.nodes[this.nodes.length - 1];
   }
 
+  get endedNodes(): number {
+    return this.nodes.filter(({ state }) => state === 'ended').length;
+  }
+
   /** Takes output on a node's behalf: a leaf's rows, or what an operator's copy on another thread has made. */
   admit(node: Node, output: Output): void {
     const stack: Stack = [];
