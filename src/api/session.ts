@@ -28,7 +28,7 @@ export interface SessionOptions {
   readonly threads?: number;
   /** The budget for what queries keep while they run, as bytes or as in `'512MB'`. */
   readonly memory?: string | number;
-  /** The folders and URL prefixes that SQL may read. The default is any. */
+  /** The folders and URL prefixes that SQL may read, and the folders that COPY may write to. The default is any. */
   readonly allow?: readonly string[];
   readonly settings?: Readonly<Record<string, string | number | boolean>>;
 }
@@ -89,7 +89,7 @@ export class Session implements Connection {
     this.broker = new Broker(host, () => this.settings.http_timeout * 1000);
     this.allow = options.allow;
     this.#sizes = sizes;
-    this.pool = new Pool(memory, threads > 1);
+    this.pool = new Pool(memory, threads > 1, () => host.createTempFile());
     this.#threads = new ThreadPool(host, threads, memory / threads);
   }
 

@@ -1,6 +1,7 @@
 /** What each kind of statement does. */
 import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState, unsupported } from '../data/errors.ts';
+import type { AllowList } from '../io/allow.ts';
 import type { TableReference } from '../plan/bind/binder.ts';
 import { explain } from '../plan/explain.ts';
 import { outlineQuery, tablesOf, type planQuery } from '../plan/planner.ts';
@@ -16,6 +17,7 @@ import { changeTable } from './tables.ts';
 
 export interface Connection {
   readonly names: Names;
+  readonly allow: AllowList;
   settings: Settings;
 }
 
@@ -63,6 +65,11 @@ export async function execute(
       await check(start(query), query, columns.length, names);
       names.add({ kind: 'view', ...declared(name), columns, query }, replace, position);
       return NO_RESULT;
+    }
+    case 'copy': {
+      const { copy } = await import('./copy.ts');
+      const count = await copy(statement, connection.allow, start);
+      return { columns: [{ name: 'count', type: 'bigint' }], batch: Batch.fromRows(['bigint'], [[count]]) };
     }
     case 'drop':
       drop(statement, names, start);

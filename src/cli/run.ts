@@ -5,7 +5,7 @@ import { EddylineError } from '../data/errors.ts';
 import { decodeUtf8 } from '../data/utf8.ts';
 import { parse } from '../sql/parse.ts';
 import { ExitStatus } from './exit.ts';
-import { printCsv, printJson, printNdjson, printSnapshots } from './machine/print.ts';
+import { printCsv, printJson, printNdjson, printSnapshots } from './machine.ts';
 import type { Options } from './options.ts';
 import { ReaderGone, stderr, stdout, until, type Write } from './output.ts';
 

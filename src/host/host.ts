@@ -9,6 +9,10 @@ export interface Host extends FileAccess {
   fetch(url: URL, request: HttpRequest): Promise<HttpResponse>;
   /** The size of the plain file at a path, or else 0. It opens nothing. */
   sizeOf(path: string): number;
+  /** Absent where there are no folders to search or write to. */
+  readonly disk?: Disk;
+  /** The variables of the process, if there is one. */
+  readonly environment?: Readonly<Record<string, string | undefined>>;
   /** Standard input. It can be read once. As with pipes, `return` lets go at once, even of a waiting read. */
   stdin(): AsyncIterable<Uint8Array>;
   /** Fails if the data is damaged or cut short. Gzip may have several members. */
@@ -30,6 +34,29 @@ export interface FileAccess {
   open(path: string): LocalFile | AsyncIterable<Uint8Array>;
   /** Where a path or file: URL leads, whether or not anything is there: absolute, past all links, and with `/`. */
   realPath(path: string): string;
+}
+
+/** Both throw EddylineErrors. */
+export interface Disk {
+  /** What is in a folder, in any order. Nothing, if there is no such folder. */
+  list(folder: string): FolderEntry[];
+  /** Begins a file that is to take the place of whatever is at a path or file: URL. */
+  draft(path: string): Draft;
+}
+
+export interface FolderEntry {
+  readonly name: string;
+  /** Past any link. */
+  readonly isFolder: boolean;
+  readonly isLink: boolean;
+}
+
+export interface Draft {
+  append(bytes: Uint8Array): void;
+  /** Puts it in place, all at once. */
+  commit(): void;
+  /** Leaves no trace of it, unless it was committed. It may be called again. */
+  discard(): void;
 }
 
 export interface HttpRequest {

@@ -1,9 +1,11 @@
-/** Which paths and URLs may be read. */
+/** Which paths and URLs may be read or written. */
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { FileAccess } from '../host/host.ts';
 
 /** Folders, files, URL prefixes and perhaps `stdin`. Undefined allows anything. */
 export type AllowList = readonly string[] | undefined;
+
+type Doing = 'reading' | 'writing';
 
 export const STDIN = 'stdin';
 
@@ -11,17 +13,22 @@ export function isHttp(location: string): boolean {
   return /^https?:\/\//i.test(location);
 }
 
+/** As in `s3://`. Undefined for a path or a file: URL. */
+export function schemeOf(location: string): string | undefined {
+  return /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.exec(location)?.[0].toLowerCase();
+}
+
 export function checkStdin(allow: AllowList): void {
   if (allow?.includes(STDIN) === false) throw refusal('standard input');
 }
 
 /** Gives the path to open: the very one that was checked. It says nothing of whether a refused file exists. */
-export function checkPath(path: string, allow: AllowList, files: FileAccess): string {
+export function checkPath(path: string, allow: AllowList, files: FileAccess, doing: Doing = 'reading'): string {
   if (allow === undefined) return path;
   const real = files.realPath(path);
   const folders = allow.filter((entry) => entry !== STDIN && !isHttp(entry));
   if (folders.some((folder) => isWithin(real, files.realPath(folder)))) return real;
-  throw refusal('this path');
+  throw refusal('this path', doing);
 }
 
 /** `what` describes the URL in the refusal. */
@@ -47,8 +54,8 @@ function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
-function refusal(what: string): EddylineError {
-  return new EddylineError(SqlState.notAllowed, `reading ${what} is not allowed`, {
-    hint: 'Only the folders and URL prefixes in the allow list can be read.',
+function refusal(what: string, doing: Doing = 'reading'): EddylineError {
+  return new EddylineError(SqlState.notAllowed, `${doing} ${what} is not allowed`, {
+    hint: `Only the folders and URL prefixes in the allow list can be ${doing === 'reading' ? 'read' : 'written'}.`,
   });
 }

@@ -3,7 +3,7 @@ import type { SourceContext, Transfer } from '../catalog/source.ts';
 import { EddylineError, messageOf, SqlState, unsupported } from '../data/errors.ts';
 import type { LocalFile } from '../host/host.ts';
 import { onAbort } from './abort.ts';
-import { checkPath, checkStdin, isHttp, STDIN, type AllowList } from './allow.ts';
+import { checkPath, checkStdin, isHttp, schemeOf, STDIN, type AllowList } from './allow.ts';
 import { Broker } from './broker.ts';
 import { decoderFor, inflated, isGzip, transcoded } from './filters.ts';
 import { parseUrl } from './http.ts';
@@ -55,8 +55,9 @@ export async function openResource(
     const request = { url: parseUrl(location), allow, meter: meter ?? new Meter(), signal };
     return streamResource(await fetchStream(request, broker ?? new Broker(host)), decoder, context);
   }
-  const scheme = /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.exec(location);
-  if (scheme !== null) throw unsupported(`reading from ${scheme[0]}`, undefined, 'Use a path or an http(s) URL.');
+  const scheme = schemeOf(location);
+  if (scheme !== undefined)
+    throw unsupported(`reading from ${scheme}`, undefined, 'Use a path, or an http(s) or s3 URL.');
 
   if (location === STDIN) checkStdin(allow);
   const opened = location === STDIN ? host.stdin() : host.open(checkPath(location, allow, host));

@@ -14,7 +14,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
 import { didYouMean } from '../data/suggest.ts';
-import type { FileAccess, LocalFile, TempFile } from '../host/host.ts';
+import type { FileAccess, FolderEntry, LocalFile, TempFile } from '../host/host.ts';
 import { deviceStream, pipeStream } from './streams.ts';
 
 export const nodeFiles: FileAccess = {
@@ -38,6 +38,25 @@ export function sizeOf(path: string): number {
     return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
   } catch {
     return 0;
+  }
+}
+
+export function list(folder: string): FolderEntry[] {
+  return reading(folder, () => {
+    if (!isFolder(folder)) return [];
+    return readdirSync(folder, { withFileTypes: true }).map((entry) => {
+      const [{ name }, isLink] = [entry, entry.isSymbolicLink()];
+      return { name, isLink, isFolder: isLink ? isFolder(`${folder}/${name}`) : entry.isDirectory() };
+    });
+  });
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EACCES') throw error;
+    return false;
   }
 }
 

@@ -1,8 +1,9 @@
 /** The Host on Node. Whatever a small query may not need is loaded on first use, since start-up time counts. */
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import type { Clock, Hash, Host } from '../host/host.ts';
+import { draft } from './draft.ts';
 import { nodeFetch } from './fetch.ts';
-import { createTempFile, nodeFiles, sizeOf } from './files.ts';
+import { createTempFile, list, nodeFiles, sizeOf } from './files.ts';
 import { decompress, stdin } from './streams.ts';
 import { spawnThread } from './thread.ts';
 
@@ -27,6 +28,8 @@ export function nodeHost(workerUrl: URL, { tempDir }: { readonly tempDir?: strin
   return {
     ...nodeFiles,
     sizeOf,
+    disk: { list, draft },
+    environment: process.env,
     clock,
     fetch: nodeFetch,
     stdin,

@@ -7,7 +7,6 @@ import { Broker } from '../io/broker.ts';
 import type { ByteStream, Resource } from '../io/resource.ts';
 import { SourceFile } from '../io/source-file.ts';
 import { blamed } from './blame.ts';
-import type { FileRelation } from './file-relation.ts';
 import { openWithLifetime } from './lifetime.ts';
 import * as csv from './readers/csv.ts';
 import * as json from './readers/json.ts';
@@ -44,8 +43,6 @@ export interface FileOptions {
 export function fileSource(location: string, options: FileOptions): Source {
   return { open: (context) => openWithLifetime(context, (own) => openFiles(location, options, own)) };
 }
-
-export const openFile = openFiles as (...args: Parameters<typeof openFiles>) => Promise<FileRelation>;
 
 /** The file is held until the context's signal aborts. */
 export async function openFiles(location: string, given: FileOptions, context: SourceContext): Promise<Relation> {

@@ -226,6 +226,13 @@ export type Statement =
   | { readonly kind: 'explain'; readonly query: Query; readonly analyze: boolean }
   /** `DESCRIBE t` has become `DESCRIBE SELECT * FROM t`. */
   | { readonly kind: 'describe'; readonly query: Query }
+  /** `COPY t TO` has become `COPY (SELECT * FROM t) TO`. The options' names are in lower case. */
+  | {
+      readonly kind: 'copy';
+      readonly query: Query;
+      readonly path: string;
+      readonly options: Readonly<Record<string, string | number | boolean>>;
+    }
   /** Without a value, it restores the default. */
   | ({ readonly kind: 'set'; readonly name: string; readonly value?: string } & Located)
   /** `SHOW TABLES`, `SHOW ALL`, or one setting. The name is in lower case. */

@@ -2,6 +2,7 @@
 import type * as Pg from 'libpg-query';
 import type { Name, Statement } from './ast.ts';
 import type { Context } from './context.ts';
+import { copy } from './copy.ts';
 import { createIndex, createTable, createTableAs, createView, drop, target } from './definition.ts';
 import { unwrap } from './nodes.ts';
 
@@ -27,11 +28,12 @@ function supportedStatement(context: Context, node: Pg.Node): Statement | undefi
   if ('UpdateStmt' in node) return update(context, node.UpdateStmt);
   if ('DeleteStmt' in node) return deleteFrom(context, node.DeleteStmt);
   if ('TruncateStmt' in node) return truncate(context, node.TruncateStmt);
+  if ('CopyStmt' in node) return copy(context, node.CopyStmt);
   if ('MergeStmt' in node) throw context.unsupported('MERGE', node);
   return undefined;
 }
 
-/** `COPY`, `ALTER TABLE`, `CREATE FUNCTION`. */
+/** `VACUUM`, `ALTER TABLE`, `CREATE FUNCTION`. */
 function commandName({ tokens }: Context): string {
   const [verb, object] = tokens
     .slice(0, 5)

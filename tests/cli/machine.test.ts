@@ -2,7 +2,7 @@ import { parse as parseCsv } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Delivery, ResultColumn } from '../../src/api/results.ts';
-import { printCsv, printJson, printNdjson, printSnapshots } from '../../src/cli/machine/print.ts';
+import { printCsv, printJson, printNdjson, printSnapshots } from '../../src/cli/machine.ts';
 import { Batch } from '../../src/data/batch.ts';
 import { exact } from '../../src/data/exact.ts';
 import { formatValue, jsonOf } from '../../src/data/text-form.ts';

@@ -146,7 +146,7 @@ function fileReference(
   const key = JSON.stringify([name, format, options], (_, part: unknown) =>
     typeof part === 'bigint' ? String(part) : part,
   );
-  return { kind: 'file', key, name, format: format as 'csv', options };
+  return { kind: 'file', key, name, format, options };
 }
 
 /**

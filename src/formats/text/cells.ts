@@ -1,5 +1,5 @@
-import type { ResultColumn } from '../../api/results.ts';
 import { formatValue, jsonOf } from '../../data/text-form.ts';
+import type { Field } from '../../data/types.ts';
 import { encodeUtf8 } from '../../data/utf8.ts';
 import { valuesOf, vectorOf, type Nulls, type TextVector, type Vector } from '../../data/vector.ts';
 import { hasFourDigitYears, MAX_DIGIT_BYTES } from './digits.ts';
@@ -11,6 +11,8 @@ interface Layout {
   /** What comes before each cell. */
   readonly prefix: string;
   readonly timeZone: string;
+  /** Even a number, date or boolean may need quotes. */
+  readonly wary: boolean;
 }
 
 type Kind = 'decimal' | 'date' | 'timestamp' | 'boolean' | 'text' | 'json';
@@ -34,8 +36,8 @@ export class Cells {
   /** No cell needs more than this, with its prefix. */
   readonly maxBytes: number;
 
-  constructor(column: ResultColumn, original: Vector, layout: Layout) {
-    const direct = directKind(column, original, layout.syntax);
+  constructor(column: Field, original: Vector, layout: Layout) {
+    const direct = directKind(column, original, layout);
     const vector = direct === undefined ? formatted(column, original, layout) : original;
     this.kind = direct ?? (layout.syntax === 'json' ? 'json' : 'text');
     this.prefix = encodeUtf8(layout.prefix);
@@ -56,16 +58,16 @@ export class Cells {
 }
 
 /** How the vector can be written as it is, if it can. */
-function directKind({ type }: ResultColumn, vector: Vector, syntax: Syntax): Kind | undefined {
+function directKind({ type }: Field, vector: Vector, { syntax, wary }: Layout): Kind | undefined {
   if (vector.layout === 'text') return type === 'json' && syntax === 'json' ? 'json' : 'text';
-  if (vector.layout === 'object') return undefined;
+  if (vector.layout === 'object' || wary) return undefined;
   if (type === 'bigint' || type === 'numeric') return 'decimal';
   if (type === 'timestamp' || type === 'date') return hasFourDigitYears(type, vector.values) ? type : undefined;
   return type === 'boolean' ? type : undefined;
 }
 
 /** The general path, which makes a string for each cell. */
-function formatted({ type, scale }: ResultColumn, vector: Vector, { syntax, timeZone }: Layout): Vector {
+function formatted({ type, scale }: Field, vector: Vector, { syntax, timeZone }: Layout): Vector {
   const style = { timeZone, scale, iso: true };
   const format = syntax === 'json' ? jsonOf : formatValue;
   const strings = valuesOf(type, vector).map((value) => (value === null ? null : format(type, value, style)));

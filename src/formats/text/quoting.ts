@@ -5,7 +5,6 @@ const LINE_FEED = 0x0a;
 const CARRIAGE_RETURN = 0x0d;
 const SPACE = 0x20;
 const QUOTE = 0x22;
-const COMMA = 0x2c;
 const BACKSLASH = 0x5c;
 
 /** A 1 in each byte of a word. */
@@ -35,11 +34,24 @@ function copyPlain(text: DataView, start: number, end: number, special: number, 
   return i;
 }
 
-/** Quoted only where RFC 4180 needs it, and when empty, since an empty field is NULL. */
-export function writeCsvText(text: DataView, start: number, end: number, out: DataView, at: number): number {
-  const stop = copyPlain(text, start, end, COMMA, out, at);
-  if (stop === end && start < end) return at + end - start;
-  const quoted = start === end || needsQuotes(text, stop, end);
+export interface CsvSpelling {
+  readonly delimiter: number;
+  readonly nullText: Uint8Array;
+}
+
+/** Quoted only where RFC 4180 needs it, and where it would be taken for NULL. */
+export function writeCsvText(
+  text: DataView,
+  start: number,
+  end: number,
+  { delimiter, nullText }: CsvSpelling,
+  out: DataView,
+  at: number,
+): number {
+  const stop = copyPlain(text, start, end, delimiter, out, at);
+  const likeNull = start === end || (end - start === nullText.length && holds(text, start, nullText));
+  if (stop === end && !likeNull) return at + end - start;
+  const quoted = likeNull || needsQuotes(text, stop, end, delimiter);
   if (quoted) out.setUint8(at++, QUOTE);
   for (let i = start; i < end; i++) {
     const byte = text.getUint8(i);
@@ -50,10 +62,14 @@ export function writeCsvText(text: DataView, start: number, end: number, out: Da
   return at;
 }
 
-function needsQuotes(text: DataView, start: number, end: number): boolean {
+function holds(text: DataView, start: number, bytes: Uint8Array): boolean {
+  return bytes.every((byte, i) => byte === text.getUint8(start + i));
+}
+
+function needsQuotes(text: DataView, start: number, end: number, delimiter: number): boolean {
   for (let i = start; i < end; i++) {
     const byte = text.getUint8(i);
-    if (byte === COMMA || byte === QUOTE || byte === LINE_FEED || byte === CARRIAGE_RETURN) return true;
+    if (byte === delimiter || byte === QUOTE || byte === LINE_FEED || byte === CARRIAGE_RETURN) return true;
   }
   return false;
 }

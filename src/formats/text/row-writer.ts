@@ -1,59 +1,66 @@
 /** Batches to CSV records or JSON objects, from column vectors straight into one reused buffer. */
-import type { ResultColumn } from '../../api/results.ts';
 import type { Batch } from '../../data/batch.ts';
+import type { Field } from '../../data/types.ts';
 import { copyBytes, encodeUtf8 } from '../../data/utf8.ts';
-import type { Target } from '../output.ts';
+import type { Sink } from '../writer.ts';
 import { Cells, type Syntax } from './cells.ts';
 import { writeDate, writeDecimal, writeTimestamp } from './digits.ts';
-import { writeCompactJson, writeCsvText, writeJsonString } from './quoting.ts';
+import { writeCompactJson, writeCsvText, writeJsonString, type CsvSpelling } from './quoting.ts';
 
 interface Framing {
   readonly syntax: Syntax;
   /** What separates rows, and what ends each. */
   readonly between: string;
   readonly after: string;
+  /** For CSV. The defaults are a comma and nothing. */
+  readonly delimiter?: string;
+  readonly nullText?: string;
 }
 
 /** A pipe holds 64 kB, so a chunk of this size is usually taken at once. */
 const CHUNK_BYTES = 60 << 10;
 const QUOTE = 0x22;
-const NULL = encodeUtf8('null');
 const BOOLEANS = [encodeUtf8('false'), encodeUtf8('true')];
 
 export class RowWriter {
-  readonly #target: Target;
+  readonly #sink: Sink;
   readonly #framing: Framing;
   readonly #rowEnd: Uint8Array;
+  readonly #spelling: CsvSpelling;
+  readonly #wary: boolean;
   #bytes = new Uint8Array(0);
   #view = new DataView(this.#bytes.buffer);
   /** The bytes of the buffer that are filled. */
   #length = 0;
   #started = false;
 
-  constructor(target: Target, framing: Framing) {
-    this.#target = target;
+  constructor(sink: Sink, framing: Framing) {
+    const { syntax, delimiter = ',', nullText = syntax === 'json' ? 'null' : '' } = framing;
+    this.#sink = sink;
+    this.#spelling = { delimiter: delimiter.charCodeAt(0), nullText: encodeUtf8(nullText) };
+    this.#wary = /[\w.:-]/.test(delimiter) || /^(-?\d|true|false)/.test(nullText);
     this.#framing = framing;
-    this.#rowEnd = encodeUtf8(framing.syntax === 'json' ? `}${framing.after}` : framing.after);
+    this.#rowEnd = encodeUtf8(syntax === 'json' ? `}${framing.after}` : framing.after);
   }
 
-  async write(columns: readonly ResultColumn[], batch: Batch): Promise<void> {
+  async write(columns: readonly Field[], batch: Batch, timeZone: string): Promise<void> {
     if (columns.length === 0 || batch.length === 0) return;
-    const { syntax, between } = this.#framing;
-    const timeZone = this.#target.timeZone();
+    const { syntax, between, delimiter = ',' } = this.#framing;
     const cells = columns.map((column, i) => {
       const prefix =
         syntax === 'csv'
           ? i === 0
             ? between
-            : ','
+            : delimiter
           : `${i === 0 ? `${between}{` : ','}${JSON.stringify(column.name)}:`;
-      return new Cells(column, batch.column(i), { syntax, prefix, timeZone });
+      return new Cells(column, batch.column(i), { syntax, prefix, timeZone, wary: this.#wary });
     });
     // With room for the longest possible row past a chunk's end, no write needs to check for room.
-    this.#reserve(cells.reduce((size, { maxBytes }) => size + maxBytes, CHUNK_BYTES + this.#rowEnd.length));
+    const nullBytes = this.#spelling.nullText.length;
+    this.#reserve(cells.reduce((size, { maxBytes }) => size + maxBytes + nullBytes, CHUNK_BYTES + this.#rowEnd.length));
     for (let row = 0; row < batch.length;) {
       row = this.#fill(cells, row, batch.length);
-      await this.#target.write(this.#bytes.subarray(this.#started ? 0 : between.length, this.#length));
+      await this.#sink(this.#bytes.subarray(this.#started ? 0 : between.length, this.#length));
       this.#started = true;
     }
   }
@@ -69,6 +76,7 @@ export class RowWriter {
     const bytes = this.#bytes;
     const view = this.#view;
     const json = this.#framing.syntax === 'json';
+    const spelling = this.#spelling;
     let at = 0;
     for (; row < end && at < CHUNK_BYTES; row++) {
       for (let i = 0; i < columns.length; i++) {
@@ -77,7 +85,7 @@ export class RowWriter {
         if (prefix.length === 1) bytes[at++] = prefix[0];
         else at = append(prefix, bytes, at);
         if (nulls !== null && nulls[row] === 1) {
-          if (json) at = append(NULL, bytes, at);
+          at = append(spelling.nullText, bytes, at);
           continue;
         }
         switch (cells.kind) {
@@ -85,7 +93,9 @@ export class RowWriter {
             at = writeDecimal(cells.values[row], cells.scale, cells.places, view, at);
             break;
           case 'text':
-            at = (json ? writeJsonString : writeCsvText)(cells.text, cells.starts[row], cells.ends[row], view, at);
+            at = json
+              ? writeJsonString(cells.text, cells.starts[row], cells.ends[row], view, at)
+              : writeCsvText(cells.text, cells.starts[row], cells.ends[row], spelling, view, at);
             break;
           case 'date':
           case 'timestamp':
