@@ -1,0 +1,81 @@
+/** Tables whose columns are matched by name. */
+import { Batch } from '../data/batch.ts';
+import { timestampAt } from '../data/calendar.ts';
+import { EddylineError, SqlState } from '../data/errors.ts';
+import { compareExact, parseExact, toDouble, type Exact } from '../data/exact.ts';
+import { formatValue, jsonOf } from '../data/text-form.ts';
+import { elementType, isArrayType, type Field, type ScalarType, type Type } from '../data/types.ts';
+import type { Value } from '../data/value.ts';
+import { nullVector, valuesOf, vectorOf, type Vector } from '../data/vector.ts';
+
+/** In each, a type holds the values of those before it. */
+const LADDERS: readonly (readonly Type[])[] = [
+  ['bigint', 'numeric', 'double precision'],
+  ['date', 'timestamp'],
+];
+
+/** Every column of any list, in the order of first mention, and in a type that holds the values of all. */
+export function combinedColumns(lists: readonly (readonly Field[])[]): Field[] {
+  const byName = new Map<string, Field>();
+  for (const field of lists.flat()) {
+    const known = byName.get(field.name);
+    byName.set(field.name, known === undefined || known.type === 'unknown' ? field : wider(known, field));
+  }
+  return [...byName.values()];
+}
+
+function wider(a: Field, b: Field): Field {
+  if (b.type === 'unknown' || (a.type === b.type && a.scale === b.scale)) return a;
+  return { name: a.name, type: commonType(a.type, b.type) };
+}
+
+function commonType(a: Type, b: Type): Type {
+  if (a === b || b === 'unknown') return a;
+  if (a === 'unknown') return b;
+  if (isArrayType(a) && isArrayType(b)) return `${commonType(elementType(a), elementType(b)) as ScalarType}[]`;
+  if ([a, b].some((type) => type === 'json' || isArrayType(type))) return 'json';
+  const ladder = LADDERS.find((types) => types.includes(a) && types.includes(b));
+  return ladder?.findLast((type) => type === a || type === b) ?? 'text';
+}
+
+/** Rows with the columns `from`, as rows with the columns `to`, which were combined from them. The missing are NULL. */
+export function conform(batch: Batch, from: readonly Field[], to: readonly Field[], timeZone: string): Batch {
+  const indexes = new Map(from.map(({ name }, index) => [name, index]));
+  const vectors = to.map(({ name, type }) => {
+    const index = indexes.get(name);
+    return index === undefined || from[index].type === 'unknown'
+      ? nullVector(type, batch.length)
+      : widened(batch.column(index), from[index], type, timeZone);
+  });
+  return Batch.of(batch.length, vectors);
+}
+
+function widened(vector: Vector, from: Field, to: Type, timeZone: string): Vector {
+  if (from.type === to || (from.type === 'bigint' && to === 'numeric')) return vector;
+  return vectorOf(
+    to,
+    valuesOf(from.type, vector).map((value) => widenedValue(value, from, to, timeZone)),
+  );
+}
+
+function widenedValue(value: Value, from: Field, to: Type, timeZone: string): Value {
+  const { name, type, scale } = from;
+  if (value === null || type === to || to === 'numeric') return value;
+  if (to === 'text') return formatValue(type, value, { timeZone, scale });
+  if (to === 'json') return jsonOf(type, value, { timeZone, scale });
+  if (to === 'timestamp') return timestampAt(value as number, 0);
+  if (to === 'double precision') return unrounded(value as Exact, name);
+  const [element, wide] = [type, to].map((array) => (isArrayType(array) ? elementType(array) : array));
+  return (value as readonly Value[]).map((each) => widenedValue(each, { name, type: element }, wide, timeZone));
+}
+
+function unrounded(value: Exact, column: string): number {
+  const double = toDouble(value);
+  if (typeof value === 'number' || compareExact(parseExact(String(double)) ?? 0, value) === 0) return double;
+  const shown = formatValue('numeric', value, { timeZone: 'UTC' });
+  throw new EddylineError(
+    SqlState.datatypeMismatch,
+    `column "${column}" is double precision elsewhere, which would round ${shown}`,
+    { hint: 'Declare it numeric with the columns option, or read the sources apart.' },
+  );
+}
