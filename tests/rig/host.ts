@@ -15,6 +15,7 @@ import type {
 } from '../../src/host/host.ts';
 import { onAbort } from '../../src/io/abort.ts';
 import { createHash } from '../../src/node/host.ts';
+import { Pool } from '../../src/storage/pool.ts';
 import { VirtualClock } from './clock.ts';
 
 type Content = string | Uint8Array;
@@ -225,20 +226,8 @@ export function testHost(options: TestHostOptions = {}): TestHost {
 
 /** A budget that shows what is still set aside. */
 export function testBudget(limit = Infinity): Budget & { readonly reserved: number } {
-  let reserved = 0;
-  return {
-    get reserved() {
-      return reserved;
-    },
-    tryReserve(bytes) {
-      if (reserved + bytes > limit) return false;
-      reserved += bytes;
-      return true;
-    },
-    release(bytes) {
-      reserved -= bytes;
-    },
-  };
+  const pool = new Pool(limit, false);
+  return Object.defineProperty(pool, 'reserved', { get: () => pool.used }) as Pool & { readonly reserved: number };
 }
 
 /** Numbers in [0, 1), the same for the same seed: a Weyl sequence through MurmurHash3's finaliser. */
