@@ -71,6 +71,9 @@ export interface Relation {
    */
   survey?(wait: boolean): Promise<boolean>;
 
+  /** For DESCRIBE: what was detected about a column and about its file, in words. Each is '' if all is plain. */
+  detected?(column: string): { readonly spelling: string; readonly layout: string };
+
   /** Called once, when the query ends. */
   close?(): void;
 }

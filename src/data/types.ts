@@ -1,4 +1,5 @@
 /** SQL types. They are plain strings, so plans that hold them compare with === and cross threads as they are. */
+import type { Misfit } from './misfit.ts';
 
 export type ScalarType =
   | 'unknown' // a bare NULL, or a column that has shown no value yet; it converts to any type
@@ -24,6 +25,8 @@ export interface Field {
   readonly type: Type;
   /** For numeric: the digits shown after the point, where a declaration or the SQL fixes them. */
   readonly scale?: number;
+  /** For a file's column that was inferred to be text: why. */
+  readonly misfit?: Misfit;
 }
 
 /** Whether equal values can behave differently, as a month and 30 days do. */

@@ -1,4 +1,5 @@
 /** Typed expressions: immutable plain data, with every name resolved and every conversion explicit. */
+import type { Misfit } from '../data/misfit.ts';
 import { isExactType, type Type } from '../data/types.ts';
 import type { Value } from '../data/value.ts';
 
@@ -14,7 +15,9 @@ export type Origin =
   /** Converted implicitly, to match the values beside it, whose origin the result therefore takes. */
   | 'widened'
   /** A file's column that was read as text. */
-  | 'inferred';
+  | 'inferred'
+  /** The same, where it is known why. */
+  | Misfit;
 
 interface Typed {
   readonly type: Type;

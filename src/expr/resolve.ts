@@ -7,7 +7,7 @@ import { constant, type Call, type Constant, type Expr, type Origin } from './ex
 import { bestMatch, commonType, conversionCost, isPath, isUntyped, parses, type Match } from './overloading.ts';
 import { CAST, castOf, keyOf, SCALARS, USER_KEY, type Environment, type Overload } from './registry.ts';
 import { originOf, shownScale } from './result-traits.ts';
-import { mismatch, noOverload } from './type-errors.ts';
+import { checkCast, checkComparison, mismatch, noOverload } from './type-errors.ts';
 
 const EQUALITIES = new Set(['=', '<>', 'is not distinct from']);
 const COMPARISONS = new Set([...EQUALITIES, '<', '<=', '>', '>=']);
@@ -30,6 +30,7 @@ export class Typer {
     if (expr.type === type) return expr;
     if (expr.kind === 'constant' && expr.value === null) return constant(type, null);
     if (type === 'text' && isPath(expr)) return this.#builtIn('json_text', [expr]);
+    checkCast(expr, type, position);
     const definition = castOf(expr.type, type);
     if (definition === undefined) {
       throw new EddylineError(SqlState.cannotCoerce, `cannot cast type ${expr.type} to ${type}`, { position });
@@ -67,6 +68,7 @@ export class Typer {
     given: readonly Expr[],
     position?: number,
   ): Resolved<F> {
+    checkComparison(name, given, position);
     let args = given;
     let match = bestMatch(overloads, args);
     // Where only whole numbers will do, as in substr(s, 1, n / 2), a division of them can only mean PostgreSQL's.
