@@ -13,6 +13,29 @@ import type { Memory } from './pool.ts';
 
 export const NO_ROW = -1;
 
+/** The most that an index takes for each key. */
+export const INDEX_BYTES = 32;
+
+/**
+ * The memory of some indexes. An index is built or doubled in one step, which could overdraw the budget by far. So
+ * room is set aside as the keys come, and their holder feels the pressure while it can still spill.
+ */
+export class IndexRoom {
+  readonly memory: Memory;
+  #spare = 0;
+
+  constructor(parent: Memory) {
+    this.memory = parent.child();
+  }
+
+  /** Sets aside what this many keys may need, beyond what is in use. Call it with 0 before an index grows. */
+  expect(keys: number): void {
+    const spare = Math.max(0, keys * INDEX_BYTES - (this.memory.bytes - this.#spare));
+    if (spare !== this.#spare) this.memory.reserve(spare - this.#spare);
+    this.#spare = spare;
+  }
+}
+
 export interface HashIndexData {
   /** Two ints a slot: the hash, then the row or NO_ROW. There are 2^bits slots, at most half of them in use. */
   slots: Ints;

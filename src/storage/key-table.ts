@@ -1,7 +1,7 @@
 import type { Batch } from '../data/batch.ts';
 import { newInts } from '../data/scratch.ts';
 import type { Type } from '../data/types.ts';
-import { HashIndex } from './hash-index.ts';
+import { HashIndex, IndexRoom } from './hash-index.ts';
 import type { Memory } from './pool.ts';
 import { RowStore } from './row-store.ts';
 
@@ -10,15 +10,22 @@ const SEED_ROWS = 512;
 /** Distinct rows, numbered from 0 as they first appear. Weights are ignored. */
 export class KeyTable {
   readonly rows: RowStore;
+  readonly #room: IndexRoom;
   readonly #index: HashIndex;
 
   constructor(types: readonly Type[], memory: Memory) {
     this.rows = RowStore.empty(types, memory);
-    this.#index = new HashIndex(this.rows.data.columns, memory);
+    this.#room = new IndexRoom(memory);
+    this.#index = new HashIndex(this.rows.data.columns, this.#room.memory);
   }
 
   get size(): number {
     return this.rows.size;
+  }
+
+  /** The id of each row, or NO_ROW. The keys must have a column. */
+  find(batch: Batch): Int32Array {
+    return this.#index.find(batch.columns(), batch.length);
   }
 
   /** The id of each row. */
@@ -26,9 +33,13 @@ export class KeyTable {
     const keys = batch.withWeights(null);
     // The index makes room for every row whose key it lacks. If the keys are few, the first rows will show it nearly all.
     if (this.size === 0 && keys.length > SEED_ROWS) this.add(keys.slice(0, SEED_ROWS));
-    if (keys.width > 0)
-      return this.#index.insert(keys.columns(), keys.length, { store: (rows) => this.rows.append(keys.take(rows)) });
-    if (this.size === 0) this.rows.append(keys.slice(0, 1));
-    return newInts(keys.length).fill(0);
+    if (keys.width === 0) {
+      if (this.size === 0) this.rows.append(keys.slice(0, 1));
+      return newInts(keys.length).fill(0);
+    }
+    this.#room.expect(0);
+    const ids = this.#index.insert(keys.columns(), keys.length, { store: (rows) => this.rows.append(keys.take(rows)) });
+    this.#room.expect(this.size);
+    return ids;
   }
 }

@@ -210,7 +210,8 @@ export class Memory {
 
   /** Counts memory that is held outside pages. A negative number gives some back. */
   reserve(bytes: number): void {
-    this.#pool.reserve(bytes);
+    if (bytes > 0) this.#pool.reserve(bytes);
+    else this.#pool.release(-bytes);
     this.#reserved += bytes;
   }
 

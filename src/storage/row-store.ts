@@ -63,10 +63,15 @@ export class RowStore {
 
   /** The given rows, or else all, a batch at a time. */
   *batches(rows?: Int32Array): Generator<Batch> {
+    for (const some of this.ranges(rows)) yield this.read(some);
+  }
+
+  /** The same, as ids. */
+  *ranges(rows?: Int32Array): Generator<Int32Array> {
     const length = rows?.length ?? this.size;
     for (let start = 0; start < length; start += BATCH_ROWS) {
       const end = Math.min(start + BATCH_ROWS, length);
-      yield this.read(rows?.subarray(start, end) ?? rowRange(start, end));
+      yield rows?.subarray(start, end) ?? rowRange(start, end);
     }
   }
 }
