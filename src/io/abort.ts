@@ -13,3 +13,12 @@ export function onAbort(signal: AbortSignal, callback: () => void): () => void {
   waiting.add(callback);
   return () => waiting.delete(callback);
 }
+
+/** A controller that aborts when `signal` does, and leaves no listener behind once it has aborted. */
+export function lifetimeWithin(signal: AbortSignal): AbortController {
+  const lifetime = new AbortController();
+  const end = (): void => lifetime.abort(signal.reason);
+  onAbort(lifetime.signal, onAbort(signal, end));
+  if (signal.aborted) end();
+  return lifetime;
+}

@@ -51,6 +51,11 @@ export class Call {
     });
   }
 
+  /** A single attempt, for a request that the caller can do without. It holds a slot until the headers are in. */
+  once(conditions?: Conditions): Promise<Arrival> {
+    return this.#pacer.slots.hold(this.#request.signal, () => this.#attempt((arrival) => arrival, conditions, true));
+  }
+
   /** Waits until the next attempt is due, or throws if there should be none. */
   async recover(error: unknown): Promise<void> {
     const { signal, meter } = this.#request;

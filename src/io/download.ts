@@ -1,45 +1,71 @@
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Hash, Host } from '../host/host.ts';
-import type { Call, Conditions } from './call.ts';
+import { lifetimeWithin } from './abort.ts';
+import type { Call } from './call.ts';
 import { contentLength } from './exchange.ts';
-import { codingsOf, contentDecoded } from './filters.ts';
+import { contentDecoded } from './filters.ts';
+import { Gauge } from './gauge.ts';
 import type { Arrival } from './http.ts';
-import type { Meter } from './request.ts';
-import { Setback } from './setback.ts';
+import type { Server } from './replica.ts';
+import type { BrokerRequest, Downloader, Mirroring } from './request.ts';
+import { Stripes } from './stripes.ts';
+import { Version, type Slice } from './version.ts';
+
+/** To fetch a file again from its start is dear, so a server without ranges is allowed at least this silence. */
+const REFETCH_AFTER_MS = 3000;
+
+/** For a caller that keeps no log and has no memory to lend, so that nothing is fetched out of order. */
+const FRUGAL: Downloader = { budget: { tryReserve: () => false, release() {} }, fired() {} };
+
+interface Order extends Pick<BrokerRequest, 'signal' | 'meter' | 'downloader'>, Partial<Pick<Mirroring, 'wanted'>> {
+  /** The URL itself, and then its mirrors. */
+  readonly servers: readonly Server[];
+}
+
+type Chunks = AsyncGenerator<Uint8Array, void>;
+
+/** A whole response, and what it has just brought. */
+interface Step {
+  readonly arrival: Arrival;
+  readonly chunks: Chunks;
+  readonly next: IteratorResult<Uint8Array, void>;
+}
 
 /**
- * A body that goes on where it broke off. It asks for the rest by Range if a strong ETag vouches for it. Otherwise it
- * fetches the whole again, and skips what it has delivered once that proves to be the same. Positions are in decoded
+ * A body that goes on where it broke off. It asks for the rest by Range if a strong validator vouches for it. Otherwise
+ * it fetches the whole again, and skips what it has delivered once that proves to be the same. Positions are in decoded
  * bytes, since a server need not compress alike twice.
  */
 export class Download {
   readonly #call: Call;
-  readonly #meter: Meter;
+  readonly #order: Order & Downloader;
   readonly #host: Host;
   /** Of all that has been delivered. */
   readonly #hash: Hash;
   #position = 0;
-  /** The latest response that began at the first byte. */
+  /** The response that began at the first byte, and of whose version all the delivered bytes are. */
   #whole: Arrival;
   #rangesWork = true;
 
-  constructor(first: Arrival, call: Call, meter: Meter, host: Host) {
+  constructor(first: Arrival, call: Call, order: Order, host: Host) {
+    const { budget, fired } = order.downloader ?? FRUGAL;
     this.#whole = first;
     this.#call = call;
-    this.#meter = meter;
+    this.#order = { ...order, budget, fired };
     this.#host = host;
     this.#hash = host.createHash();
     this.#expect(first);
   }
 
-  async *chunks(): AsyncGenerator<Uint8Array> {
-    for (let rest = this.#unseen(this.#whole); ; rest = await this.#resume()) {
+  async *chunks(): Chunks {
+    for (let rest = this.#fromStart(this.#whole); ; rest = await this.#resume()) {
       try {
         for await (const chunk of rest) {
           this.#hash.update(chunk);
           this.#position += chunk.length;
           this.#call.progressed();
           yield chunk;
+          await this.#order.wanted?.();
         }
         return;
       } catch (error) {
@@ -48,52 +74,83 @@ export class Download {
     }
   }
 
-  async #resume(): Promise<AsyncGenerator<Uint8Array>> {
-    const arrival = await this.#call.run((response) => response, this.#range());
+  async #resume(): Promise<Chunks> {
+    const version = this.#rangesWork && this.#position > 0 ? Version.of(this.#whole) : undefined;
+    const arrival = await this.#call.run((response) => response, version?.range(this.#position));
     this.#expect(arrival);
-    if (arrival.status !== 206 && arrival.status !== 412 && arrival.status !== 416) return this.#unseen(arrival);
-    const size = this.#sizeIfContinued(arrival);
-    if (size !== undefined) return this.#slice(arrival, size);
+    if (version === undefined || ![206, 412, 416].includes(arrival.status)) return this.#fromStart(arrival);
+    const slice = version.sliceIn(arrival, this.#position);
+    if (slice !== undefined) return this.#striped(version, arrival, slice);
     arrival.exchange.close();
     this.#rangesWork = false;
     return this.#resume();
   }
 
   #expect({ headers }: Arrival): void {
+    const { meter } = this.#order;
     const length = contentLength(headers);
-    this.#meter.totalBytes = length === undefined ? undefined : this.#meter.bytes + length;
+    meter.totalBytes = length === undefined ? undefined : meter.bytes + length;
   }
 
-  #range(): Conditions | undefined {
-    const { headers } = this.#whole;
-    const { etag = '' } = headers;
-    if (!this.#rangesWork || this.#position === 0 || !etag.startsWith('"') || codingsOf(headers).length > 0) {
-      return undefined;
+  #fromStart(arrival: Arrival): Chunks {
+    const { headers } = arrival;
+    const [version, size] = [Version.of(arrival), contentLength(headers)];
+    const offersRanges = /\bbytes\b/i.test(headers['accept-ranges'] ?? '');
+    const fresh = this.#position === 0 && headers.link === this.#whole.headers.link;
+    if (!fresh || !offersRanges || version === undefined || !size) return this.#hedged(arrival);
+    this.#whole = arrival;
+    return this.#striped(version, arrival, { start: 0, end: size, size });
+  }
+
+  #striped(version: Version, arrival: Arrival, slice: Slice): Chunks {
+    return new Stripes(version, arrival, slice, { ...this.#order, clock: this.#host.clock }).chunks();
+  }
+
+  /** A whole response that stalls races another. Whichever first brings new bytes goes on alone. */
+  async *#hedged(arrival: Arrival): Chunks {
+    const gauge = new Gauge(this.#host.clock, arrival.latencyMs);
+    // Without a length it may be a feed, whose pauses are its own and whose start will not come again.
+    const repeatable = contentLength(arrival.headers) !== undefined;
+    let reader = { arrival, chunks: this.#unseen(arrival) };
+    try {
+      for (let begun = false; ; begun = true) {
+        gauge.wait();
+        const stepping = stepOf(reader);
+        const patienceMs = Math.max(REFETCH_AFTER_MS, gauge.patienceMs, gauge.waitedMs);
+        const { next, ...winner } = await (begun && repeatable ? this.#race(stepping, patienceMs) : stepping);
+        if (winner.arrival !== reader.arrival) reader.arrival.exchange.close();
+        reader = winner;
+        if (next.done === true) return;
+        gauge.arrived(next.value.length);
+        this.#whole = reader.arrival;
+        yield next.value;
+      }
+    } finally {
+      void reader.chunks.return(undefined);
     }
-    return {
-      headers: { range: `bytes=${this.#position}-`, 'if-range': etag, 'accept-encoding': 'identity' },
-      accept: [206, 412, 416],
+  }
+
+  /** A rival that fails leaves the first response to its timeout. */
+  #race(stepping: Promise<Step>, patienceMs: number): Promise<Step> {
+    const { signal, servers, fired } = this.#order;
+    let rival: AbortController | undefined;
+    let cancel: (() => void) | undefined;
+    const challenge = async (): Promise<Step> => {
+      const silence = `silent for ${Math.round(patienceMs)} ms at byte ${this.#position}`;
+      fired('hedge', `${servers[0].name} was ${silence}, so the file was asked for again`);
+      rival = lifetimeWithin(signal);
+      const arrival = await servers[0].call(rival.signal).once();
+      return stepOf({ arrival, chunks: this.#unseen(arrival) });
     };
-  }
-
-  /** The size of the resource, if this is the next part of the very same one. Some servers ignore If-Range. */
-  #sizeIfContinued({ status, headers, url }: Arrival): number | undefined {
-    const whole = this.#whole;
-    const [, start, size] = (/^bytes (\d+)-\d+\/(\d+)$/i.exec(headers['content-range'] ?? '') ?? []).map(Number);
-    const continues =
-      status === 206 &&
-      start === this.#position &&
-      size === (contentLength(whole.headers) ?? size) &&
-      headers.etag === whole.headers.etag &&
-      url.origin + url.pathname === whole.url.origin + whole.url.pathname &&
-      codingsOf(headers).length === 0;
-    return continues ? size : undefined;
-  }
-
-  async *#slice({ body }: Arrival, size: number): AsyncGenerator<Uint8Array> {
-    yield* body;
-    if (this.#position > size) throw changed();
-    if (this.#position < size) throw new Setback('failed', `the response ended at byte ${this.#position} of ${size}`);
+    return new Promise<Step>((resolve, reject) => {
+      let overtaken = false;
+      const overtake = (step: Step): void => {
+        overtaken = true;
+        resolve(step);
+      };
+      cancel = this.#host.clock.after(patienceMs, () => void challenge().then(overtake, () => {}));
+      stepping.finally(() => overtaken || rival?.abort()).then(resolve, reject);
+    }).finally(cancel);
   }
 
   /** What follows the delivered bytes in a whole response. If they match, the result is all of this one version. */
@@ -105,19 +162,19 @@ export class Download {
     }
     const prefix = this.#host.createHash();
     let skip = this.#position;
-    if (skip === 0) this.#whole = arrival;
     for await (const chunk of contentDecoded(arrival.body, arrival.headers, this.#host)) {
       const seen = chunk.subarray(0, skip);
       prefix.update(seen);
       skip -= seen.length;
-      if (seen.length > 0 && skip === 0) {
-        if (prefix.digest() !== this.#hash.digest()) throw changed();
-        this.#whole = arrival;
-      }
+      if (seen.length > 0 && skip === 0 && prefix.digest() !== this.#hash.digest()) throw changed();
       if (seen.length < chunk.length) yield chunk.subarray(seen.length);
     }
     if (skip > 0) throw changed();
   }
+}
+
+async function stepOf({ arrival, chunks }: Omit<Step, 'next'>): Promise<Step> {
+  return { arrival, chunks, next: await chunks.next() };
 }
 
 function changed(): EddylineError {

@@ -26,6 +26,8 @@ export interface Arrival extends HttpResponse {
   /** It comes from the origin that was given the credentials. */
   readonly trusted: boolean;
   readonly exchange: Exchange;
+  /** How long its headers took to come, redirects included. */
+  readonly latencyMs: number;
 }
 
 export async function follow(request: BrokerRequest, attempt: Attempt, host: Host): Promise<Arrival> {
@@ -36,6 +38,7 @@ export async function follow(request: BrokerRequest, attempt: Attempt, host: Hos
   let { method = 'GET', body } = request;
   let url = withoutCredentials(request.url, query);
   let trusted = true;
+  const started = host.clock.now();
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     trusted &&= url.origin === home;
     if (!trusted && body !== undefined) throw failure(`the request's body may not go to another origin, ${url.origin}`);
@@ -43,7 +46,7 @@ export async function follow(request: BrokerRequest, attempt: Attempt, host: Hos
     const exchange = new Exchange(host, meter, attempt.idleMs);
     const response = await exchange.send(trusted ? withQuery(url, query) : url, { method, headers, body, signal });
     const target = REDIRECTS.has(response.status) ? response.headers.location : undefined;
-    if (target === undefined) return { ...response, url, trusted, exchange };
+    if (target === undefined) return { ...response, url, trusted, exchange, latencyMs: host.clock.now() - started };
 
     void exchange.discard(response.body);
     url = withoutCredentials(parseUrl(target, url), query);

@@ -11,6 +11,9 @@ export const MAX_WAIT_MS = 300_000;
 export class Pacer {
   /** A request keeps its slot while it backs off, so a failing server is spared the rest of the queue. */
   readonly slots: Semaphore;
+  readonly concurrency: number;
+  /** How many ranges are being downloaded. They have given back their slots, but no more are added past the concurrency. */
+  connections = 0;
   readonly #turnstile = new Semaphore(1);
   readonly #clock: Clock;
   readonly #pace: Pace;
@@ -24,6 +27,7 @@ export class Pacer {
 
   constructor(clock: Clock, concurrency: number, rateLimit: number | undefined) {
     this.#clock = clock;
+    this.concurrency = concurrency;
     this.slots = new Semaphore(concurrency);
     this.#pace = new Pace(rateLimit);
   }

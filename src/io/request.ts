@@ -1,4 +1,5 @@
 /** What a source asks of the broker, and what it gets back. */
+import type { SourceContext } from '../catalog/source.ts';
 import type { HttpResponse } from '../host/host.ts';
 import type { AllowList } from './allow.ts';
 
@@ -16,6 +17,22 @@ export interface BrokerRequest {
   readonly allow: AllowList;
   readonly signal: AbortSignal;
   readonly meter: Meter;
+  /** With it, a streamed response may be fetched in parallel ranges, and asked for again when it stalls. */
+  readonly downloader?: Downloader;
+}
+
+export type Downloader = Pick<SourceContext, 'budget' | 'fired'>;
+
+/** What a catalog knows about a file that its URL does not say. */
+export interface Mirroring {
+  /** For the log of rules. It holds no secrets. */
+  readonly name: string;
+  /** Other URLs that may hold the same bytes. */
+  readonly mirrors: readonly (Pick<BrokerRequest, 'url' | 'allow' | 'meter'> & { readonly name: string })[];
+  /** The most connections that a download may have to an origin, where that has been declared. */
+  concurrencyAt(origin: string): number | undefined;
+  /** Resolves once more bytes are wanted. A mirror that has lost the work reads nothing ahead. */
+  readonly wanted: () => Promise<void> | undefined;
 }
 
 export interface Api {

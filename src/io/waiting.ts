@@ -16,6 +16,37 @@ export async function sleep(ms: number, clock: Clock, signal: AbortSignal): Prom
   signal.throwIfAborted();
 }
 
+/** Wakes whoever is waiting for something to change. */
+export class Bell {
+  readonly #clock: Clock;
+  readonly #waiters = new Set<() => void>();
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  ring(): void {
+    for (const wake of this.#waiters) wake();
+  }
+
+  /** Until the next ring, or for `ms` and then a turn for I/O, in case it was this thread that was busy. */
+  async wait(signal: AbortSignal, ms = Infinity): Promise<void> {
+    signal.throwIfAborted();
+    await new Promise<void>((resolve) => {
+      const wake = (): void => {
+        this.#waiters.delete(wake);
+        cancel?.();
+        unlisten();
+        resolve();
+      };
+      const cancel = ms === Infinity ? undefined : this.#clock.after(ms, () => void this.#clock.breathe().then(wake));
+      const unlisten = onAbort(signal, wake);
+      this.#waiters.add(wake);
+    });
+    signal.throwIfAborted();
+  }
+}
+
 interface Waiter {
   /** Takes a permit, unless the waiter has left. */
   admit(): boolean;

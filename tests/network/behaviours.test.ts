@@ -64,7 +64,7 @@ describe('a server in trouble', () => {
     let count = 0;
     const { db, elapsed } = serving(() => (++count < 11 ? brokenAt(count, body, { ending: 'stall' }) : { body }));
     expect((await db.query(SQL)).rows).toEqual(ROWS);
-    expect(elapsed()).toBeGreaterThan(100_000);
+    expect(elapsed()).toBeGreaterThan(60_000);
   });
 });
 
