@@ -12,6 +12,7 @@ import { readSplit, type Receipt, type Split } from '../../sources/splits.ts';
 import { createOperator } from '../build.ts';
 import { Dataflow, Node } from '../dataflow.ts';
 import { seeded, taskOf, type Context, type Detached, type Operator, type Output, type Tuning } from '../operator.ts';
+import { moveProfile, newProfile, type Profile } from '../profile.ts';
 
 export interface Fragment {
   readonly scan: Plan;
@@ -31,6 +32,8 @@ export interface SplitResult {
   readonly batches: readonly BatchData[];
   /** How many rows each step gave, other than a partial one. */
   readonly rows: readonly number[];
+  /** For each step. */
+  readonly profiles: readonly Profile[];
   /** Like the batches, it counts only if the receipt is accepted. */
   readonly error?: ErrorData;
   /** The split was given up, since its rows multiplied too much to be held or waited for. */
@@ -83,7 +86,8 @@ class FragmentRunner {
     this.#multiplies = steps.some((step) => step.multiplies);
     const nodes = [new Node(scan)];
     for (const step of steps.filter((each) => !each.partial)) {
-      const node = new Node(step.plan, this.#operator(step, memory));
+      const own = { memory, profile: newProfile() };
+      const node = new Node(step.plan, this.#operator(step, own), own);
       nodes[nodes.length - 1].feeds(node, step.port);
       nodes.push(node);
     }
@@ -94,7 +98,13 @@ class FragmentRunner {
   run(split: Split): SplitResult {
     const { nodes } = this.#dataflow;
     const memory = this.#context.memory.child();
-    const condenser = this.#condenser && this.#operator(this.#condenser, memory);
+    const condenser = this.#condenser && this.#operator(this.#condenser, { memory });
+    const condensing = newProfile();
+    const condense = (operator: Operator, batch: Batch): void => {
+      const start = this.#context.now();
+      keep(operator.push(batch, 0));
+      condensing.ms += this.#context.now() - start;
+    };
     const batches: BatchData[] = [];
     let [rows, steps, error]: [number, number, ErrorData?] = [0, 0];
     const exploded = (): boolean => this.#multiplies && (rows > MAX_OUTPUT_ROWS || steps > MAX_STEPS);
@@ -118,7 +128,8 @@ class FragmentRunner {
       for (const chunk of input.chunks(size)) {
         this.#dataflow.admit(nodes[0], chunk);
         for (const batch of this.#dataflow.run()) {
-          if (batch !== undefined) keep(condenser === undefined ? batch : condenser.push(batch, 0));
+          if (batch !== undefined && condenser !== undefined) condense(condenser, batch);
+          else keep(batch);
           steps++;
           if (exploded()) return;
         }
@@ -132,16 +143,17 @@ class FragmentRunner {
       receipt,
       batches: exploded() ? [] : batches,
       rows: nodes.map((node) => node.rows),
+      profiles: [...nodes.slice(1).map(({ profile }) => moveProfile(profile)), condensing],
       error,
       exploded: exploded(),
     };
   }
 
-  #operator({ plan, port, state }: FragmentStep, memory: Memory): Operator {
+  #operator({ plan, port, state }: FragmentStep, own: Pick<Context, 'memory' | 'profile'>): Operator {
     const operator = createOperator(
       plan,
       inputsOf(plan).map(() => 'append'),
-      { ...this.#context, memory },
+      { ...this.#context, ...own },
     ) as Operator;
     operator.attach?.(port, state);
     return operator;

@@ -9,6 +9,7 @@ import type { Split, SplitScan } from '../../sources/splits.ts';
 import type { Dataflow, Node } from '../dataflow.ts';
 import type { Admission } from '../feed.ts';
 import { taskOf, type Context, type Output, type Task } from '../operator.ts';
+import { moveProfile } from '../profile.ts';
 import { detachSteps, fragmentService, type Reach, type SplitResult } from './fragment.ts';
 import type { Job, ThreadPool } from './thread-pool.ts';
 
@@ -25,6 +26,7 @@ export interface ParallelOptions {
 /** A fragment, ready to run here or on workers. */
 interface Pipeline {
   readonly reach: Reach;
+  readonly endedNodes: number;
   /** Its last step is partial. */
   readonly condenses: boolean;
   readonly run: (split: Split) => SplitResult;
@@ -85,7 +87,9 @@ export async function* parallelScan(
         multiplying: current.reach.multiplying && !result.exploded,
         partial: current.reach.partial && !(by.condenses && condensedLittle(result)),
       };
-      if (reach.multiplying !== current.reach.multiplying || reach.partial !== current.reach.partial)
+      // Once another input has ended, a fragment may reach further, or have a key filter to apply.
+      const stale = current.endedNodes !== options.dataflow.endedNodes;
+      if (stale || reach.multiplying !== current.reach.multiplying || reach.partial !== current.reach.partial)
         pipelines.push(pipelineFor(leaves, fanOut, reach, options));
       const again = result.exploded ? scan.split(next) : scan.accept(result.receipt);
       if (again !== undefined) {
@@ -126,11 +130,12 @@ function pipelineFor(
   };
   const last = nodes.at(-1);
   const partial = steps.at(-1)?.partial ?? false;
-  const admit = ({ batches, rows, error }: SplitResult): void => {
+  const admit = ({ batches, rows, profiles, error }: SplitResult): void => {
     if (error !== undefined) throw new EddylineError(error.code, error.message, error);
     const inputs = batches.map((data) => Batch.fromData(data));
     if (last === undefined) return inputs.forEach(fanOut);
     for (const [i, node] of [leaves[0], ...nodes.slice(0, -1)].entries()) node.rows += rows[i];
+    for (const [i, node] of nodes.entries()) moveProfile(profiles[i], node.profile);
     const operator = last.operator;
     dataflow.admit(
       last,
@@ -141,6 +146,7 @@ function pipelineFor(
   };
   return {
     reach,
+    endedNodes: dataflow.endedNodes,
     condenses: partial,
     run: fragmentService(fragment, host, memory.child(), now),
     job: threads.open(fragment),
