@@ -107,6 +107,10 @@ export class Recursive implements Operator {
       standing.admit(this.#leaf(0), batch);
       yield* standing.run();
     }
+    while (standing.behind) {
+      yield* standing.catchUp();
+      yield* standing.run();
+    }
   }
 
   /** Notes rows for the next round, and gives those that belong in the result. */
