@@ -27,6 +27,8 @@ export interface Field {
   readonly scale?: number;
   /** For a file's column that was inferred to be text: why. */
   readonly misfit?: Misfit;
+  /** A source's column that can be named, but is not part of `*`. Such columns come last. */
+  readonly hidden?: boolean;
 }
 
 /** Whether equal values can behave differently, as a month and 30 days do. */

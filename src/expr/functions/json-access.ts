@@ -23,6 +23,11 @@ function expect(kind: JsonKind, json: string): string {
   return json;
 }
 
+/** XML, and JSON made from it, writes a list of one as the value itself. */
+function asList(json: string): string[] {
+  return jsonKind(json) === 'array' ? jsonElements(json) : [json];
+}
+
 function member(json: string, key: string): string | null {
   return jsonKind(json) === 'object' ? (jsonMembers(json).findLast(([name]) => name === key)?.[1] ?? null) : null;
 }
@@ -90,9 +95,10 @@ function contains(whole: string, part: string, depth = 0): boolean {
 
 /** What `?` looks among: an object's keys, an array's strings, or the string itself. */
 function keysOf(json: string): (string | null)[] {
-  const kind = jsonKind(json);
-  if (kind === 'object') return jsonMembers(json).map(([key]) => key);
-  return (kind === 'array' ? jsonElements(json) : [json]).filter((each) => jsonKind(each) === 'string').map(jsonToText);
+  if (jsonKind(json) === 'object') return jsonMembers(json).map(([key]) => key);
+  return asList(json)
+    .filter((each) => jsonKind(each) === 'string')
+    .map(jsonToText);
 }
 
 function presence(json: string, keys: JsonPath): boolean[] {
@@ -245,9 +251,8 @@ export const jsonTableFunctions: readonly TableFunction[] = [
     name: 'unnest',
     args: ['json'],
     columns: [{ name: 'unnest', type: 'json' }],
-    rows: (_site, json) =>
-      jsonKind(json) === 'null' ? [] : jsonElements(expect('array', json)).map((each) => [unlessJsonNull(each)]),
-    doc: "A row for each element of a JSON array, with NULL for JSON's null.",
+    rows: (_site, json) => (jsonKind(json) === 'null' ? [] : asList(json).map((each) => [unlessJsonNull(each)])),
+    doc: "A row for each element of a JSON array, with NULL for JSON's null. Any other value is a list of one.",
     example: `unnest('[1, null]'::json)`,
   }),
   tableFunction({

@@ -12,7 +12,16 @@ import { bindArguments, bindTableCall } from './calls.ts';
 import { asTable } from './common-tables.ts';
 import { bindCondition } from './expressions.ts';
 import { missing } from './names.ts';
-import { asRange, combine, findColumn, NOTHING_VISIBLE, Scope, type ScopeColumn, type Visible } from './scope.ts';
+import {
+  asRange,
+  combine,
+  findColumn,
+  NOTHING_VISIBLE,
+  Scope,
+  shown,
+  type ScopeColumn,
+  type Visible,
+} from './scope.ts';
 import { attach } from './subqueries.ts';
 import { bindTable, READERS } from './tables.ts';
 
@@ -186,9 +195,9 @@ function bindUsing(
   if (node.using === 'natural') binder.watch([...left.growing, ...right.growing]);
   const names =
     node.using === 'natural'
-      ? left.columns
+      ? shown(left.columns)
           .map(({ name }) => ({ text: name, quoted: false }))
-          .filter((name) => findColumn(name, right.columns, position))
+          .filter((name) => findColumn(name, shown(right.columns), position))
       : (node.using ?? []);
   const pairs = names.map((name) =>
     [left, right].map((side) => {

@@ -5,7 +5,7 @@ import { and, constant, isNull, type Expr } from '../../expr/expression.ts';
 import type { Expression, Name } from '../../sql/ast.ts';
 import { matching } from '../../sql/matching.ts';
 import { AwaitedColumn, type Binder, type Site } from './binder.ts';
-import { findColumn, type Columns, type Range } from './scope.ts';
+import { findColumn, shown, type Columns, type Range } from './scope.ts';
 
 export function bindName(parts: readonly Name[], position: number | undefined, site: Site): Expr {
   const { binder, scope } = site;
@@ -57,15 +57,19 @@ export function rowNamed(node: Expression, site: Site): Columns | undefined {
   const range = site.scope.range(node.parts[0]);
   if (range === undefined || range.value !== undefined) return undefined;
   const isColumn = site.scope.levels().some(({ visible }) => matching(node.parts[0], visible.columns).length > 0);
-  return isColumn ? undefined : range;
+  return isColumn ? undefined : ofStar(range);
 }
 
 /** The columns of `*` or `t.*`. */
 export function expandStar(qualifier: readonly Name[], position: number | undefined, site: Site): Columns {
-  if (qualifier.length === 0) return site.scope.visible;
+  if (qualifier.length === 0) return ofStar(site.scope.visible);
   const range = qualifier.length === 1 ? site.scope.range(qualifier[0]) : undefined;
   if (range === undefined) throw missingRange(qualifier.at(-1) as Name, position, site);
-  return range;
+  return ofStar(range);
+}
+
+function ofStar<T extends Columns>(from: T): T {
+  return { ...from, columns: shown(from.columns) };
 }
 
 /** A table's name, used as a value, is its row as a JSON object. Where an outer join gave only NULLs, it is NULL. */
@@ -73,7 +77,7 @@ export function rowAsJson({ columns, growing, padded }: Columns & Pick<Range, 'p
   binder.watch(growing);
   const object = binder.typer.call(
     'json_build_object',
-    columns.flatMap(({ name, column }) => [constant('text', name), column]),
+    shown(columns).flatMap(({ name, column }) => [constant('text', name), column]),
   );
   if (!padded) return object;
   const absent = and(columns.map(({ column }) => isNull(column)));

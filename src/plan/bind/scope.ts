@@ -6,6 +6,12 @@ import { declared, matching, type Named } from '../../sql/matching.ts';
 
 export interface ScopeColumn extends Named {
   readonly column: Column;
+  /** It is not part of `*`, and gives way to any other column of its name. */
+  readonly hidden?: boolean;
+}
+
+export function shown(columns: readonly ScopeColumn[]): ScopeColumn[] {
+  return columns.filter(({ hidden }) => hidden !== true);
 }
 
 export interface Columns {
@@ -67,7 +73,8 @@ export function findColumn(
   columns: readonly ScopeColumn[],
   position: number | undefined,
 ): ScopeColumn | undefined {
-  const found = matching(name, columns);
+  const named = matching(name, columns);
+  const found = shown(named).length > 0 ? shown(named) : named;
   if (found.length > 1) {
     const hint = found.every((each) => each.name === found[0].name)
       ? "Put its table's name or alias before it."
@@ -102,9 +109,9 @@ export function asRange(
   position?: number,
 ): Visible {
   const name = alias === undefined ? own : declared(alias.name);
-  const shown = alias === undefined ? columns : renamed(columns, alias.columns, alias.name.text, position);
-  const ranges = name === undefined ? [] : [{ ...name, columns: shown, growing }];
-  return { ranges, columns: shown, growing };
+  const named = alias === undefined ? columns : renamed(columns, alias.columns, alias.name.text, position);
+  const ranges = name === undefined ? [] : [{ ...name, columns: named, growing }];
+  return { ranges, columns: named, growing };
 }
 
 export function combine(left: Visible, right: Visible, position: number | undefined): Visible {
