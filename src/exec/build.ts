@@ -1,5 +1,6 @@
 /** Makes the operators of a plan, and wires them into a dataflow. */
 import { changeAnalysis, retracts, type Changes } from '../plan/changes.ts';
+import { estimator } from '../plan/estimate.ts';
 import type { Plan, Program } from '../plan/plan.ts';
 import { callsUser, columnsOf, inputsOf, project } from '../plan/tree.ts';
 import { Aggregate } from './aggregates/aggregate.ts';
@@ -27,6 +28,7 @@ import { Window } from './window/window.ts';
  */
 export function buildDataflow(program: Program, context: Context, tables: Changes = 'append'): Dataflow {
   const changesOf = context.errors === undefined ? (): Changes => 'append' : changeAnalysis(program.shared, tables);
+  const rowsOf = estimator(program);
   const nodes: Node[] = [];
   const shared = new Map<number, Node>();
   const add = (plan: Plan): Node => {
@@ -39,6 +41,7 @@ export function buildDataflow(program: Program, context: Context, tables: Change
     const changes = inputsOf(running).map(changesOf);
     const own: Context = {
       ...context,
+      rowsOf,
       wait: (reply, resume) => {
         if (!context.hasty) node.waiting++;
         context.wait(reply, () => {

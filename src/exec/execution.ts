@@ -58,7 +58,7 @@ export class Execution {
     const context: Context = {
       ...options.context,
       inbox,
-      rowsOf: estimator(program),
+
       wait: (reply, resume) => inbox.wait(reply, resume),
     };
     requests.onArrival = () => this.#wake();

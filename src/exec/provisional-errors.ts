@@ -2,6 +2,8 @@ import type { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { gatherInts } from '../data/vector.ts';
 
+const RESOURCE_ERRORS: ReadonlySet<string> = new Set([SqlState.outOfMemory, SqlState.diskFull, SqlState.ioError]);
+
 /**
  * Errors raised by rows that may yet be taken back, such as a division by a count that is still zero.
  *
@@ -18,7 +20,7 @@ export class ProvisionalErrors {
 
   /** Throws anything that is not a row's own doing. */
   add(error: unknown, weight: number): void {
-    if (!(error instanceof EddylineError) || error.code === SqlState.outOfMemory) throw error;
+    if (!(error instanceof EddylineError) || RESOURCE_ERRORS.has(error.code)) throw error;
     const entry = this.#standing.get(error.message) ?? { error, weight: 0 };
     entry.weight += weight;
     if (entry.weight === 0) this.#standing.delete(error.message);

@@ -79,6 +79,10 @@ export function nullAware<const P extends readonly Parameter[], R extends Parame
 export interface Fold<A extends readonly unknown[] = Value[], R = Value> {
   add(...args: A): void;
   result(): R | null;
+  /** Its state, which lets it be spilled, if that is of a fixed size. */
+  save?(): Value[];
+  /** Takes in the saved state of a fold over later rows. */
+  merge?(saved: readonly Value[]): void;
 }
 
 export interface AggregateFunction<

@@ -18,17 +18,22 @@ export function counting(): Fold<unknown[], number> {
       count++;
     },
     result: () => count,
+    save: () => [count],
+    merge: ([more]) => void (count += more as number),
   };
 }
 
 /** Combines the values two at a time. */
 function reducing<T>(combine: (a: T, b: T) => T): Fold<[T], NonNullable<T>> {
   let state: T | undefined;
+  const include = (value: T): void => {
+    state = state === undefined ? value : combine(state, value);
+  };
   return {
-    add(value) {
-      state = state === undefined ? value : combine(state, value);
-    },
+    add: include,
     result: () => state ?? null,
+    save: () => (state === undefined ? [] : [state as Value]),
+    merge: (saved) => saved.forEach((value) => include(value as T)),
   };
 }
 
@@ -41,6 +46,11 @@ function averaging<T, R>(plus: (a: T, b: T) => T, over: (sum: T, count: number) 
       count++;
     },
     result: () => (count === 0 ? null : over(sum.result() as T, count)),
+    save: () => [count, sum.result() as Value],
+    merge([more, total]) {
+      if (total !== null) sum.add(total as T);
+      count += more as number;
+    },
   };
 }
 

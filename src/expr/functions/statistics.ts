@@ -33,6 +33,24 @@ class Moments implements Fold<[number, number], number> {
   result(): number | null {
     return this.count === 0 ? null : this.#finish(this);
   }
+
+  save(): number[] {
+    return [this.count, this.meanX, this.meanY, this.xx, this.yy, this.xy];
+  }
+
+  /** By the formulas of Chan, Golub and LeVeque. */
+  merge(saved: readonly Value[]): void {
+    const [count, meanX, meanY, xx, yy, xy] = saved as number[];
+    if (count === 0) return;
+    const [dx, dy, share] = [meanX - this.meanX, meanY - this.meanY, count / (this.count + count)];
+    const weight = this.count * share;
+    this.count += count;
+    this.meanX += dx * share;
+    this.meanY += dy * share;
+    this.xx += xx + dx * (dx * weight);
+    this.yy += yy + dy * (dy * weight);
+    this.xy += xy + dx * (dy * weight);
+  }
 }
 
 type Statistic = (moments: Moments) => number | null;
