@@ -48,6 +48,7 @@ export function deliver(query: Query): AsyncGenerator<Delivery, void> {
     function* release(): Generator<Delivery> {
       for (const batch of held.splice(0)) {
         ledger.record(batch);
+        query.tables.delivered ||= batch.length > 0;
         if (replaying === undefined) yield { columns, batch };
       }
     }

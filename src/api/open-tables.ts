@@ -37,6 +37,8 @@ export class OpenTables {
   readonly transfers = new Map<string, Transfer>();
   /** By key, why an optional part of a table is missing. */
   readonly losses = new Map<string, EddylineError>();
+  /** Set once rows that cannot be taken back have left the engine. */
+  delivered = false;
   readonly references: readonly TableReference[];
   readonly #context: TablesContext & { readonly fired: Fired };
   readonly #lifetime: AbortController;
@@ -81,7 +83,8 @@ export class OpenTables {
           signal,
           report: (transfer) => this.transfers.set(key, transfer),
           fired: (rule, reason) => fired(rule, `${name}: ${reason}`),
-          lost: (error) => this.#lose(key, error),
+          lost: (error, needed = false) => this.#lose(key, error, needed),
+          mayRestart: () => !this.delivered,
         });
         if (signal.aborted) relation.close?.();
         else this.byKey.set(key, { name, relation, hasGap: () => this.losses.has(key) });
@@ -133,8 +136,8 @@ export class OpenTables {
     for (const { relation } of this.byKey.values()) relation.close?.();
   }
 
-  #lose(key: string, error: EddylineError): void {
-    if (this.#gaps === 'none') throw error;
+  #lose(key: string, error: EddylineError, needed: boolean): void {
+    if (this.#gaps === 'none' || (needed && this.#gaps !== 'any')) throw error;
     const earlier = this.losses.get(key);
     this.losses.set(key, earlier ? new EddylineError(earlier.code, `${earlier.message}; ${error.message}`) : error);
   }

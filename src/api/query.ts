@@ -2,7 +2,7 @@
  * One query's life: it opens its sources, all at once, and then plans and runs until a run reaches the end. A run is
  * given up when a source turns out to have a wider type or another column, and the next replays what was fetched.
  */
-import { SchemaChange, type Fired } from '../catalog/source.ts';
+import { Restart, SchemaChange, type Fired } from '../catalog/source.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Field } from '../data/types.ts';
 import { Execution } from '../exec/execution.ts';
@@ -153,6 +153,7 @@ export class Query {
 
   /** Throws, unless the failure only calls for a new plan. */
   async #recover({ table, cause }: SourceFailure): Promise<void> {
+    if (cause instanceof Restart && !this.tables.delivered) return;
     if (!(cause instanceof SchemaChange)) throw this.tables.errorOf(table, cause);
     const source = (this.tables.byKey.get(table) as OpenTable).name;
     const repeated = this.#surprises.some((surprise) => surprise.source === source);

@@ -23,9 +23,12 @@ export interface SourceContext {
   readonly fired: Fired;
   /**
    * Says that a part of the table which the query can do without has failed, so that the answer is `incomplete`. It
-   * throws the error if the rows are to be stored, since nothing would then mark them.
+   * throws the error if the rows are to be stored, since nothing would then mark them, or if the part is `needed` and
+   * the query does not allow an incomplete answer.
    */
-  readonly lost: (error: EddylineError) => void;
+  readonly lost: (error: EddylineError, needed?: boolean) => void;
+  /** Whether a scan may throw Restart. It may not once rows that cannot be taken back have left the engine. */
+  readonly mayRestart?: () => boolean;
   /** Aborts when the query ends, for whatever reason. */
   readonly signal: AbortSignal;
 }
@@ -154,3 +157,6 @@ export class SchemaChange extends Error {
     this.hint = hint;
   }
 }
+
+/** Thrown by a scan that takes back the rows it has given. The engine plans again, and scans from the start. */
+export class Restart extends Error {}

@@ -1,5 +1,5 @@
 /** One run of a plan: it waits for the sources, admits what they bring, and lets the dataflow work in time slices. */
-import { SchemaChange } from '../catalog/source.ts';
+import { Restart, SchemaChange } from '../catalog/source.ts';
 import type { Batch } from '../data/batch.ts';
 import type { Host } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
@@ -130,7 +130,8 @@ export class Execution {
             feed.admit();
           } catch (error) {
             if (!(error instanceof SourceFailure)) throw error;
-            if (!(error.cause instanceof SchemaChange) && tolerated(error)) feed.end();
+            if (!(error.cause instanceof SchemaChange || error.cause instanceof Restart) && tolerated(error))
+              feed.end();
             else failure ??= error;
           }
         }
