@@ -29,7 +29,7 @@ export class SourceFile {
     this.#context = context;
     this.#supply = supply;
     if (supply !== undefined || !isHttp(location)) return;
-    this.#request = { url: parseUrl(location), allow, meter: new Meter(), signal: context.signal };
+    this.#request = { url: parseUrl(location), allow, meter: new Meter(), signal: context.signal, downloader: context };
     context.report?.(this.#request.meter);
   }
 
