@@ -3,7 +3,6 @@ import { EddylineError, SqlState } from '../data/errors.ts';
 import { onAbort } from './abort.ts';
 import { ByteLog } from './byte-log.ts';
 import type { Call, Conditions } from './call.ts';
-import { Download } from './download.ts';
 import { codingsOf, isGzip } from './filters.ts';
 import type { Arrival } from './http.ts';
 import type { Input } from './input.ts';
@@ -176,7 +175,7 @@ export class RemoteRanges implements Ranges {
       return { start, end: last + 1 };
     }
     if (status === PARTIAL || status === UNSATISFIABLE || this.#downloading !== undefined) exchange.close();
-    else this.#downloading = this.#download(new Download(arrival, call, this.transfer, this.#context.host).chunks());
+    else this.#downloading = this.#download(this.#file.address.broker.download(arrival, call, this.#request));
     return undefined;
   }
 

@@ -1,2 +1,4 @@
 /** The named options of Arrow. */
-export const ARROW_OPTIONS = { read: {}, write: {} };
+import { NANOSECONDS } from './parquet.ts';
+
+export const ARROW_OPTIONS = { read: { nanoseconds: NANOSECONDS }, write: {} };

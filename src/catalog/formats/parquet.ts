@@ -1,2 +1,6 @@
 /** The named options of Parquet. */
-export const PARQUET_OPTIONS = { read: {}, write: {} };
+import { oneOf } from './choice.ts';
+
+export const NANOSECONDS = oneOf('text', 'truncate');
+
+export const PARQUET_OPTIONS = { read: { nanoseconds: NANOSECONDS }, write: {} };

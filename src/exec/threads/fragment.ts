@@ -8,7 +8,7 @@ import type { FileAccess } from '../../host/host.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { inputsOf } from '../../plan/tree.ts';
 import type { Memory } from '../../storage/pool.ts';
-import { readSplit, type Receipt, type Split } from '../../sources/splits.ts';
+import { readerOf, type Receipt, type Split, type SplitReader } from '../../sources/split-scan.ts';
 import { createOperator } from '../build.ts';
 import { Dataflow, Node } from '../dataflow.ts';
 import { seeded, taskOf, type Context, type Detached, type Operator, type Output, type Tuning } from '../operator.ts';
@@ -95,7 +95,7 @@ class FragmentRunner {
   }
 
   /** After a result with an error, or one that exploded, the runner is in no state to be used again. */
-  run(split: Split): SplitResult {
+  run(read: SplitReader): SplitResult {
     const { nodes } = this.#dataflow;
     const memory = this.#context.memory.child();
     const condenser = this.#condenser && this.#operator(this.#condenser, { memory });
@@ -136,7 +136,7 @@ class FragmentRunner {
       }
     };
     for (const node of nodes) node.rows = 0;
-    const receipt = readSplit(split, this.#files, (batch) => guarded(() => consume(batch)));
+    const receipt = read(this.#files, (batch) => guarded(() => consume(batch)));
     guarded(() => keep(condenser?.flush?.(true)));
     memory.release();
     return {
@@ -166,10 +166,11 @@ export function fragmentService(
   files: FileAccess,
   memory: Memory,
   now: () => number,
-): (split: Split) => SplitResult {
+): (split: Split) => Promise<SplitResult> {
   let runner: FragmentRunner | undefined;
-  return (split) => {
-    const result = (runner ??= new FragmentRunner(fragment, files, memory, now)).run(split);
+  return async (split) => {
+    const read = await readerOf(split);
+    const result = (runner ??= new FragmentRunner(fragment, files, memory, now)).run(read);
     if (result.error !== undefined || result.exploded) runner = undefined;
     return result;
   };

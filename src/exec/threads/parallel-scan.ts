@@ -1,11 +1,11 @@
 /**
- * Reads a large local file on every thread. Whoever is free takes the next split, the main thread included, and the
+ * Reads a large file on every thread. Whoever is free takes the next split, the main thread included, and the
  * results are admitted in file order. So whatever the query has seen is always a prefix of the file.
  */
 import { Batch, BATCH_ROWS } from '../../data/batch.ts';
 import { EddylineError } from '../../data/errors.ts';
 import type { Host } from '../../host/host.ts';
-import type { Split, SplitScan } from '../../sources/splits.ts';
+import type { Split, SplitScan } from '../../sources/split-scan.ts';
 import type { Dataflow, Node } from '../dataflow.ts';
 import type { Admission } from '../feed.ts';
 import { taskOf, type Context, type Output, type Task } from '../operator.ts';
@@ -29,7 +29,7 @@ interface Pipeline {
   readonly endedNodes: number;
   /** Its last step is partial. */
   readonly condenses: boolean;
-  readonly run: (split: Split) => SplitResult;
+  readonly run: (split: Split) => Promise<SplitResult>;
   readonly job: Job;
   /** Admits a result where the fragment's work ends. */
   readonly admit: (result: SplitResult) => void;
@@ -51,7 +51,8 @@ export async function* parallelScan(
     finished.set(result.receipt.index, { result, by });
     waitingRows += rowsIn(result);
   };
-  const mayBegin = (): boolean => begun < scan.count && waitingRows < MAX_WAITING_ROWS;
+  const mayBegin = (): boolean =>
+    begun < scan.count && waitingRows < MAX_WAITING_ROWS && scan.pending?.(begun) === undefined;
   const keepWorkersBusy = (by: Pipeline): void => {
     // The first split runs here, alone. It builds the indexes that its joins probe, which the workers then share.
     while (begun > 0 && mayBegin()) {
@@ -68,14 +69,15 @@ export async function* parallelScan(
     }
   };
 
-  threads.prepare(scan.count);
+  threads.prepare(scan.work ?? scan.count);
   try {
     for (let next = 0; next < scan.count;) {
       const current = pipelines[pipelines.length - 1];
       keepWorkersBusy(current);
       const entry = finished.get(next);
       if (entry === undefined) {
-        if (begun === next || mayBegin()) finish(current.run(scan.split(begun++)), current);
+        if (begun === next) await scan.pending?.(next);
+        if (begun === next || mayBegin()) finish(await current.run(scan.split(begun++)), current);
         else await running.get(next);
         await host.clock.breathe();
         continue;
@@ -94,7 +96,7 @@ export async function* parallelScan(
       const again = result.exploded ? scan.split(next) : scan.accept(result.receipt);
       if (again !== undefined) {
         const latest = pipelines[pipelines.length - 1];
-        finish(latest.run(again), latest);
+        finish(await latest.run(again), latest);
         continue;
       }
       next++;

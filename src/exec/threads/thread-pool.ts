@@ -1,6 +1,6 @@
 import { EddylineError, messageOf, SqlState } from '../../data/errors.ts';
 import type { Host, Thread } from '../../host/host.ts';
-import type { Split } from '../../sources/splits.ts';
+import type { Split } from '../../sources/split-scan.ts';
 import type { Fragment, SplitResult } from './fragment.ts';
 import type { Reply, Request } from './worker.ts';
 

@@ -2,7 +2,7 @@
 import type { BatchData } from '../../data/batch.ts';
 import { EddylineError, type ErrorData } from '../../data/errors.ts';
 import type { FileAccess, Port } from '../../host/host.ts';
-import type { Split } from '../../sources/splits.ts';
+import type { Split } from '../../sources/split-scan.ts';
 import { Memory, Pool } from '../../storage/pool.ts';
 import { fragmentService, type Fragment, type SplitResult } from './fragment.ts';
 
@@ -21,11 +21,10 @@ export type Reply =
 const MOVED_BYTES = 4096;
 
 export function serveFragments(port: Port, files: FileAccess, now: () => number): void {
-  const jobs = new Map<number, { readonly run: (split: Split) => SplitResult; readonly memory: Memory }>();
+  const jobs = new Map<number, { readonly run: (split: Split) => Promise<SplitResult>; readonly memory: Memory }>();
   let pool: Pool | undefined;
   const reply = (message: Reply, transfer?: readonly ArrayBuffer[]): void => port.post(message, transfer);
-  port.onMessage((message) => {
-    const request = message as Request;
+  const serve = async (request: Request): Promise<void> => {
     const job = jobs.get(request.job);
     if (request.kind === 'open') {
       const memory = new Memory((pool ??= new Pool(request.memoryLimit, false)));
@@ -36,13 +35,15 @@ export function serveFragments(port: Port, files: FileAccess, now: () => number)
       pool?.trim();
     } else {
       try {
-        const result = job?.run(request.split) as SplitResult;
+        const result = (await job?.run(request.split)) as SplitResult;
         reply({ kind: 'done', result }, buffersOf(result.batches));
       } catch (thrown) {
         reply({ kind: 'failed', error: EddylineError.from(thrown).toData() });
       }
     }
-  });
+  };
+  let served = Promise.resolve();
+  port.onMessage((message) => void (served = served.then(() => serve(message as Request))));
   reply({ kind: 'ready' });
 }
 
