@@ -105,13 +105,16 @@ export class Call {
       this.#pacer.accepted(turn);
       return taken;
     }
-    const refused = status === 403 ? await this.#blamesRate(arrival) : status === 429;
-    if (status !== 403) void exchange.discard(arrival.body);
+    const telling = status === 403 || request.api?.explain !== undefined;
+    if (!telling) void exchange.discard(arrival.body);
+    const chunks = telling ? await exchange.discard(contentDecoded(arrival.body, headers, this.#host)) : [];
+    const text = new TextDecoder().decode(joined(chunks));
+    const refused = status === 403 ? this.#blamesRate(arrival, text) : status === 429;
     if (status === 401 && trusted && mayRefresh && authenticator?.refused !== undefined) {
       authenticator.refused(credentials);
       return this.#attempt(take, conditions, false);
     }
-    if (!refused && status !== NOT_READY && status !== 408 && status < 500) throw this.#rejection(arrival);
+    if (!refused && status !== NOT_READY && status !== 408 && status < 500) throw this.#rejection(arrival, text);
     if (refused) this.#pacer.refused(turn);
     this.#pause(arrival, refused && quota?.remaining === 0 ? quota.resetMs : 0);
     const hint = refused ? "Try again later, or lower the API's rate_limit or concurrency in the catalog." : undefined;
@@ -119,12 +122,11 @@ export class Call {
   }
 
   /** Some APIs say 403 for 429. */
-  async #blamesRate({ headers, body, exchange }: Arrival): Promise<boolean> {
-    const chunks = await exchange.discard(contentDecoded(body, headers, this.#host));
+  #blamesRate({ headers }: Arrival, body: string): boolean {
     return (
       headers['retry-after'] !== undefined ||
       quotaOf(headers, this.#host.clock.now())?.remaining === 0 ||
-      RATE_LIMIT_WORDS.test(new TextDecoder().decode(joined(chunks)))
+      RATE_LIMIT_WORDS.test(body)
     );
   }
 
@@ -138,7 +140,7 @@ export class Call {
     throw failure;
   }
 
-  #rejection(arrival: Arrival): EddylineError {
+  #rejection(arrival: Arrival, body: string): EddylineError {
     const { status } = arrival;
     const code = status === 404 || status === 410 ? SqlState.undefinedFile : SqlState.connectionFailure;
     if (status === 206) {
@@ -148,7 +150,9 @@ export class Call {
       this.#request.api === undefined
         ? 'A user name and password go in the URL: https://user:password@host/.'
         : "Check the API's auth in the catalog. Credentials go only to the origin of its base_url.";
-    return new EddylineError(code, answered(arrival), { hint: status === 401 ? advice : undefined });
+    const { reason, hint = status === 401 ? advice : undefined } =
+      this.#request.api?.explain?.(body, arrival.headers) ?? {};
+    return new EddylineError(code, answered(arrival) + (reason === undefined ? '' : ` (${reason})`), { hint });
   }
 }
 

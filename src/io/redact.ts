@@ -8,7 +8,8 @@ const HARMLESS_PARAMETER = /^(?:format|output|page|per_page|limit|offset|sort|or
 /** A path as written. A URL as written, less its userinfo, its fragment and any query value that might be a secret. */
 export function displayName(location: string): string {
   const parts = URL_PARTS.exec(location);
-  if (parts === null) return location;
+  // In an S3 key, `?` and `#` are ordinary, unless parameters seem to follow.
+  if (parts === null || /^s3:\/\/[\w.-]+\/(?!.*\?[^/]*=)/is.test(location)) return location;
   const [, scheme, rest, query = ''] = parts;
   // A password with a bare `/`, `?` or `#` spoils the URL, and then nothing shows where the userinfo ends.
   if (!URL.canParse(location) && location.includes('@')) return `${scheme}***`;

@@ -45,6 +45,8 @@ export interface Api {
   /** The most requests in flight at once. */
   readonly concurrency?: number;
   readonly authenticator?: Authenticator;
+  /** What the start of a refusal's body means. It must quote nothing that could be a secret. */
+  explain?(body: string, headers: HttpResponse['headers']): { readonly reason?: string; readonly hint?: string };
 }
 
 export interface Credentials {

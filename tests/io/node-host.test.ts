@@ -187,7 +187,7 @@ describe('HTTP', () => {
     [{ status: 404 }, 'answered 404 Not Found'],
     [{ status: 302 }, 'answered 302'],
     [{ body, status: 206 }, 'only a part'],
-    [{ body, headers: { 'content-encoding': 'zstd' } }, 'zstd is not supported'],
+    [{ body, headers: { 'content-encoding': 'compress' } }, 'compress is not supported'],
     [{ body, headers: { link: '/2; rel=next' } }, 'Link header cannot be read'],
     [{ body, headers: { link: '</a>; nopush, </2>; rel=next' } }, 'Link header cannot be read'],
     [{ status: 302, headers: { location: 'file:///a.csv' } }, 'not an HTTP URL'],
