@@ -23,6 +23,7 @@ export function* evaluate(dataflow: Dataflow, inputs: ReadonlyMap<number, Bag>):
       if (node.state !== 'open') break;
       dataflow.admit(node, batch);
       yield* dataflow.run();
+      yield undefined;
     }
     dataflow.cover(node);
     yield* dataflow.run();

@@ -1,36 +1,32 @@
 import type { WindowRow } from '../../expr/window-functions.ts';
+import { Head, PARTITION, PEERS, type Tape } from './tape.ts';
 
-/** One partition of the sorted rows, and a cursor that moves through it. Rows count from 0 within it. */
+/** A cursor that moves through the partitions of a tape. It begins before the first. Rows count from 0 within each. */
 export class Partition implements WindowRow {
-  /** Where it begins among all the sorted rows. */
-  readonly start: number;
-  readonly size: number;
-  /** The first row of each group of peers, and then the size. */
-  readonly groupStarts: readonly number[];
-  row = 0;
+  /** Where it begins on the tape. */
+  start = 0;
+  size = 0;
+  row = -1;
   peerGroup = 0;
+  peersStart = 0;
+  peersEnd = 0;
+  readonly #head: Head;
 
-  /** `ties` is how many keys each sorted row shares with the one before. The partition's keys come first. */
-  constructor(ties: Uint16Array, start: number, partitionKeys: number, allKeys: number) {
-    const groupStarts = [0];
-    let end = start + 1;
-    for (; end < ties.length && ties[end] >= partitionKeys; end++)
-      if (ties[end] < allKeys) groupStarts.push(end - start);
-    groupStarts.push(end - start);
-    this.start = start;
-    this.size = end - start;
-    this.groupStarts = groupStarts;
+  constructor(tape: Tape) {
+    this.#head = new Head(tape);
   }
 
-  get peersStart(): number {
-    return this.groupStarts[this.peerGroup];
-  }
-
-  get peersEnd(): number {
-    return this.groupStarts[this.peerGroup + 1];
-  }
-
+  /** The next row's partition must be on the tape, whole. */
   advance(): void {
-    if (++this.row === this.peersEnd) this.peerGroup++;
+    if (++this.row < this.peersEnd) return;
+    if (this.row === this.size) {
+      this.start += this.size;
+      this.size = this.#head.next(PARTITION, this.start) - this.start;
+      this.row = 0;
+      this.peerGroup = -1;
+    }
+    this.peerGroup++;
+    this.peersStart = this.row;
+    this.peersEnd = this.#head.next(PEERS, this.start + this.row) - this.start;
   }
 }
