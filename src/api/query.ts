@@ -4,7 +4,7 @@
  */
 import { Restart, SchemaChange, type Fired } from '../catalog/source.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
-import type { Field } from '../data/types.ts';
+import { withUniqueNames } from '../data/unique-names.ts';
 import { Execution } from '../exec/execution.ts';
 import { seeded, type Tuning } from '../exec/operator.ts';
 import { ProvisionalErrors } from '../exec/provisional-errors.ts';
@@ -18,7 +18,7 @@ import type * as ast from '../sql/ast.ts';
 import { Memory, type Pool } from '../storage/pool.ts';
 import { OpenTables, type TablesContext } from './open-tables.ts';
 import { counted, describeProgress, progressOf } from './progress.ts';
-import type { Ending, ResultColumn, SourceProgress } from './results.ts';
+import type { Ending, SourceProgress } from './results.ts';
 import { callable, type UserFunction } from './user-function.ts';
 
 export interface QueryContext extends TablesContext {
@@ -188,15 +188,4 @@ export class Query {
     this.tables.close();
     this.context.pool.trim();
   }
-}
-
-function withUniqueNames(columns: readonly Field[]): ResultColumn[] {
-  const [written, taken] = [new Set(columns.map(({ name }) => name)), new Set<string>()];
-  return columns.map((column) => {
-    let { name } = column;
-    for (let copy = 1; taken.has(name) || (name !== column.name && written.has(name)); copy++)
-      name = `${column.name}_${copy}`;
-    taken.add(name);
-    return { ...column, name };
-  });
 }

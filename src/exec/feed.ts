@@ -4,7 +4,7 @@ import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { OpenTable } from '../plan/bind/binder.ts';
-import { splitScan } from '../sources/splits.ts';
+import { splitScan } from '../sources/split-scan.ts';
 import type { Node } from './dataflow.ts';
 import { requestName } from './requests/requests.ts';
 import { SourceFailure } from './source-failure.ts';
@@ -35,6 +35,7 @@ export class Feed {
   readonly #options: ParallelOptions;
   readonly #controller = new AbortController();
   #admissions: AsyncGenerator<Admission> | undefined;
+  #inSplits = false;
   #pulling: Promise<void> | undefined;
   #arrived: { readonly step: IteratorResult<Admission> } | { readonly error: unknown } | undefined;
 
@@ -112,7 +113,7 @@ export class Feed {
     this.#controller.abort();
     const closed = this.#admissions?.return(undefined).catch(() => {});
     // Another kind of source may be stuck in a wait that it cannot abort.
-    if (this.table.relation.local) await closed;
+    if (this.table.relation.local || this.#inSplits) await closed;
   }
 
   #read(): AsyncGenerator<Admission> {
@@ -129,8 +130,9 @@ export class Feed {
     };
     const splits =
       this.stopAt === undefined || this.stopAt.ended || this.stopAt.records === 0
-        ? splitScan(this.table.relation, this.request, this.#options.threads.count)
+        ? splitScan(this.table.relation, this.request, this.#options.threads.count, this.#controller.signal)
         : undefined;
+    this.#inSplits = splits !== undefined;
     return splits === undefined
       ? this.#scan(this.table.relation, fanOut)
       : parallelScan(splits, this.leaves, fanOut, this.#options);
