@@ -57,6 +57,8 @@ export interface Window {
   readonly first: boolean;
   /** The file ends where the bytes do. It is known to be whole only once such a call has consumed them all. */
   readonly last: boolean;
+  /** For JSON whose records lie along a path: lists them, in place of the kernel that takes them from the top level. */
+  readonly walk?: { run(bytes: Uint8Array, stop: number, positions: number): void };
 }
 
 export interface Progress {

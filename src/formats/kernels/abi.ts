@@ -53,3 +53,4 @@ export const TOO_DEEP = 15;
 export const UNFINISHED_RECORD = 16;
 export const UNFINISHED_ARRAY = 17;
 export const TEXT_AFTER_ARRAY = 18;
+export const UNFINISHED_DOCUMENT = 19;

@@ -19,6 +19,16 @@ export interface Kernels {
 
   scanCsv(stop: number, delimiter: number, columns: number): void;
   scanJson(stop: number, array: boolean, first: boolean, positions: number): void;
+  beginRecords(positions: number): void;
+  readRecords(at: number, stop: number, nested: boolean): number;
+  recordCount(): number;
+  endRecords(boundary: number): void;
+  skipKey(at: number): number;
+  skipColon(at: number): number;
+  skipValue(at: number, depth: number): number;
+  fail(problem: number, at: number): number;
+  readonly length: Global;
+  readonly last: Global;
   readonly rowCount: Global;
   readonly consumed: Global;
   readonly lines: Global;

@@ -1,8 +1,10 @@
 /** The kernels' entry point. kernels.ts describes these exports to TypeScript. */
+export { beginOutput, crc32, decodeLz4, decodeSnappy, encodeSnappy } from './blocks';
 export { beginColumns, deferred, deferredCount, hasNulls, nullText, nulls, values } from './column';
 export { lastLiteralQuote, raggedWidth, scanCsv, width } from './csv';
-export { begin, consumed, lines, problem, problemAt, rowCount } from './input';
-export { scanJson } from './json';
+export { begin, consumed, fail, last, length, lines, problem, problemAt, rowCount } from './input';
+export { beginRecords, endRecords, readRecords, recordCount, scanJson } from './json';
+export { skipColon, skipKey, skipValue } from './json-grammar';
 export { countLines } from './lines';
 export { positionOf, readScalars } from './scalars';
 export { readText, rewritten } from './text';

@@ -20,15 +20,33 @@ import { isSpace, pastSpace, skipColon, skipKey, skipValue } from './json-gramma
 import { CELL, findKey, forgetKeys, GAP_SIZE, GAP_START, NEXT, OPENING, predict } from './json-keys';
 import { countLines } from './lines';
 
-/**
- * Lists the rows up to the first boundary at or after `stop`. Each has `positions` positions, all 0 but for the keys
- * found. In an `array`, every record but the file's `first` follows a comma.
- */
-export function scanJson(stop: i32, array: bool, first: bool, positions: i32): void {
-  const rows = allocate((length + 1) * 4);
-  let count = 0;
-  let boundary = 0;
+let rows: usize = 0;
+let count = 0;
+let positions = 0;
+
+/** Starts a list of rows. Each has so many positions, all 0 but for the keys found. */
+export function beginRecords(rowPositions: i32): void {
+  rows = allocate((length + 1) * 4);
+  count = 0;
+  positions = rowPositions;
   forgetKeys();
+}
+
+export function recordCount(): i32 {
+  return count;
+}
+
+export function endRecords(boundary: i32): void {
+  setRows(rows, count, boundary, countLines(boundary));
+}
+
+/**
+ * Lists the rows up to the first boundary at or after `stop`. In an `array`, every record but the file's `first`
+ * follows a comma.
+ */
+export function scanJson(stop: i32, array: bool, first: bool, rowPositions: i32): void {
+  let boundary = 0;
+  beginRecords(rowPositions);
   while (boundary < stop || (last && boundary === length)) {
     let at = inline.always(pastSpace(boundary));
     if (at === length || (array && byteAt(at) === CLOSE_BRACKET)) {
@@ -43,18 +61,44 @@ export function scanJson(stop: i32, array: bool, first: bool, positions: i32): v
       at = pastSpace(at + 1);
     }
 
-    const row = inline.always(allocate(positions * 4));
-    for (let i = 0; i < positions; i += 4) v128.store(row + i * 4, i32x4.splat(0));
-    const end = byteAt(at) === OPEN_BRACE ? readObject(at, row) : readBareValue(at, row, array);
+    const end = inline.always(readRecord(at, array));
     if (end === 0) {
       // Running into the end of the input is a problem only at the end of the file.
       if (problemAt >= length) fail(!last ? 0 : at === length ? UNFINISHED_ARRAY : UNFINISHED_RECORD, at);
       break;
     }
-    store<u32>(rows + count++ * 4, row);
     boundary = end;
   }
-  setRows(rows, count, boundary, countLines(boundary));
+  endRecords(boundary);
+}
+
+/**
+ * For a caller that finds the records itself. Lists the one at `at` and, up to `stop`, the sound ones that follow it
+ * after commas. Returns the end of the last, or 0 having set `problem`. They are `nested` if they are in a container.
+ */
+export function readRecords(at: i32, stop: i32, nested: bool): i32 {
+  let boundary = 0;
+  do {
+    const end = inline.always(readRecord(at, nested));
+    if (end === 0) {
+      if (boundary !== 0) fail(0, 0);
+      break;
+    }
+    boundary = end;
+    at = inline.always(pastSpace(end));
+    if (byteAt(at) !== COMMA) break;
+    at = inline.always(pastSpace(at + 1));
+  } while (boundary < stop);
+  return boundary;
+}
+
+function readRecord(at: i32, nested: bool): i32 {
+  const size = positions;
+  const row = inline.always(allocate(size * 4));
+  for (let i = 0; i < size; i += 4) v128.store(row + i * 4, i32x4.splat(0));
+  const end = byteAt(at) === OPEN_BRACE ? readObject(at, row) : readBareValue(at, row, nested);
+  if (end !== 0) store<u32>(rows + count++ * 4, row);
+  return end;
 }
 
 /** Whether the file properly ends, given that its records do at `at`. */
@@ -105,12 +149,12 @@ function readObject(at: i32, row: usize): i32 {
 }
 
 /** A record that is not an object. */
-function readBareValue(at: i32, row: usize, array: bool): i32 {
+function readBareValue(at: i32, row: usize, nested: bool): i32 {
   const end = skipValue(at, 0);
   if (end === 0) return 0;
   if (byteAt(at) !== QUOTE && byteAt(at) !== OPEN_BRACKET) {
     // Only the next byte shows that a number or a word is over.
-    const over = end === length ? last : array || isSpace(byteAt(end));
+    const over = end === length ? last : nested || isSpace(byteAt(end));
     if (!over) return fail(EXPECTED_SPACE, end);
   }
   if (load<i32>(at, INPUT) !== NULL) setCell(row, findKey(at, at), at, end);
