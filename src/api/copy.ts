@@ -2,7 +2,7 @@
 import type { Batch } from '../data/batch.ts';
 import { unsupported } from '../data/errors.ts';
 import { QUIET } from '../exec/execution.ts';
-import { outputFor } from '../formats/output.ts';
+import { outputFor, type Output } from '../formats/output.ts';
 import type { Draft } from '../host/host.ts';
 import { checkPath, schemeOf, type AllowList } from '../io/allow.ts';
 import type * as ast from '../sql/ast.ts';
@@ -21,35 +21,38 @@ export async function copy(
   if (disk === undefined || scheme !== undefined)
     throw unsupported(`writing to ${scheme ?? 'a file'}`, undefined, 'COPY writes local files.');
   const target = checkPath(path, allow, host, 'writing');
-  const output = await outputFor(path, options);
 
   let draft: Draft | undefined;
-  // oxlint-disable-next-line require-yield -- it has nothing to give before its result.
-  const attempts = query.attempts(false, async function* ({ execution, columns }) {
-    draft?.discard();
-    const file = (draft = disk.draft(target));
-    let count = 0;
-    async function* batches(): AsyncGenerator<Batch> {
-      for await (const event of execution.run()) {
-        if (event === QUIET) continue;
-        count += event.length;
-        yield event;
+  let count = 0;
+  const writeWith = async (output: Output): Promise<Output | undefined> => {
+    // oxlint-disable-next-line require-yield -- it has nothing to give before its result.
+    const attempts = query.attempts(false, async function* ({ execution, columns }) {
+      draft?.discard();
+      const file = (draft = disk.draft(target));
+      count = 0;
+      async function* batches(): AsyncGenerator<Batch> {
+        for await (const event of execution.run()) {
+          if (event === QUIET) continue;
+          count += event.length;
+          yield event;
+        }
       }
-    }
-    // oxlint-disable-next-line require-await -- the contract is asynchronous.
-    await output({ columns, batches: batches(), timeZone }, async (bytes) => {
-      signal.throwIfAborted();
-      file.append(bytes);
+      // oxlint-disable-next-line require-await -- the contract is asynchronous.
+      return await output({ columns, batches: batches(), timeZone }, async (bytes) => {
+        signal.throwIfAborted();
+        file.append(bytes);
+      });
     });
-    return count;
-  });
+    return (await attempts.next()).value as Output | undefined;
+  };
   try {
-    const { value: count } = await attempts.next();
+    let output: Output | undefined = await outputFor(path, options);
+    while (output !== undefined) output = await writeWith(output);
     // An interrupt that came during the last write has yet to be heard.
     await host.clock.breathe();
     signal.throwIfAborted();
     draft?.commit();
-    return count as number;
+    return count;
   } finally {
     draft?.discard();
   }

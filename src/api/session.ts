@@ -237,7 +237,7 @@ export class Session implements Connection {
     const sourceOf = (reference: TableReference): Source =>
       reference.kind === 'named'
         ? names.source(reference.name)
-        : fileSource(reference.name, {
+        : fileSource(reference.locations ?? reference.name, {
             ...reference,
             allow: this.allow,
             broker: this.broker,

@@ -13,7 +13,8 @@ import { parseOptions, type NamedOptions } from './options.ts';
 import { writeCsv, writeJson } from './text/writers.ts';
 import type { Rows, Sink, Writer } from './writer.ts';
 
-export type Output = (rows: Rows, sink: Sink) => Promise<void>;
+/** A writer that has its options. */
+export type Output = (rows: Rows, sink: Sink) => Promise<Output | undefined>;
 
 const WRITERS: { readonly [F in WritableFormat]: () => Writer<F> | Promise<Writer<F>> } = {
   csv: () => writeCsv,
@@ -66,8 +67,13 @@ export async function outputFor(
 async function bound<F extends WritableFormat>(format: F, named: NamedOptions): Promise<Output> {
   const table = FORMATS[format].write;
   const options = parseOptions(table, withFlags(named, table), `COPY to ${format}`) as WriteOptionsOf<F>;
-  const write: Writer<F> = await WRITERS[format]();
-  return (rows, sink) => write(rows, options, sink);
+  const outputOf =
+    (write: Writer<F>): Output =>
+    async (rows, sink) => {
+      const again = await write(rows, options, sink);
+      return typeof again === 'function' ? outputOf(again) : undefined;
+    };
+  return outputOf(await WRITERS[format]());
 }
 
 /** The grammar gives `HEADER false` as a word. */
@@ -89,12 +95,13 @@ function gzipped(output: Output): Output {
     // If the sink fails, that is also why the next write does.
     draining.catch(() => {});
     try {
-      await output(rows, (bytes) => writer.write(bytes.slice()).catch(() => draining));
+      const again = await output(rows, (bytes) => writer.write(bytes.slice()).catch(() => draining));
       await writer.close().catch(() => draining);
+      await draining;
+      return again && gzipped(again);
     } catch (error) {
       await Promise.allSettled([writer.abort(error), draining]);
       throw error;
     }
-    await draining;
   };
 }

@@ -15,5 +15,12 @@ export interface Rows {
 /** Appends to the file. The bytes may be overwritten once it has resolved, and the next call must wait for that. */
 export type Sink = (bytes: Uint8Array) => Promise<void>;
 
-/** Writes a whole file, as the batches come. What they or the sink throw must pass through as it is. */
-export type Writer<F extends WritableFormat> = (rows: Rows, options: WriteOptionsOf<F>, sink: Sink) => Promise<void>;
+/**
+ * Writes a whole file, as the batches come. What they or the sink throw must pass through as it is. If a late value
+ * does not fit what it has written, it resolves to another writer, which is given an empty file and the rows anew.
+ */
+export type Writer<F extends WritableFormat> = (
+  rows: Rows,
+  options: WriteOptionsOf<F>,
+  sink: Sink,
+) => Promise<Writer<F> | void>;

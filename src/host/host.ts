@@ -131,4 +131,9 @@ export interface Budget {
   /** Sets `bytes` aside, or returns false if they do not fit. */
   tryReserve(bytes: number): boolean;
   release(bytes: number): void;
+  /**
+   * Puts the buffer pool in front of a file that has `size` bytes so far, keeping at most `most` of them in memory.
+   * The file is opened only once a page has to be read from it or written to it.
+   */
+  buffer(open: () => TempFile, buffering?: { readonly size?: number; readonly most?: number }): TempFile;
 }

@@ -18,6 +18,15 @@ export function schemeOf(location: string): string | undefined {
   return /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.exec(location)?.[0].toLowerCase();
 }
 
+export function isS3(location: string): boolean {
+  return schemeOf(location) === 's3://';
+}
+
+/** Only an s3:// entry allows one, since the request is signed with the process's keys. */
+export function checkS3(location: string, allow: AllowList): void {
+  if (allow?.some((entry) => isS3(entry) && isWithin(location, entry)) === false) throw refusal('this S3 location');
+}
+
 export function checkStdin(allow: AllowList): void {
   if (allow?.includes(STDIN) === false) throw refusal('standard input');
 }
@@ -26,7 +35,7 @@ export function checkStdin(allow: AllowList): void {
 export function checkPath(path: string, allow: AllowList, files: FileAccess, doing: Doing = 'reading'): string {
   if (allow === undefined) return path;
   const real = files.realPath(path);
-  const folders = allow.filter((entry) => entry !== STDIN && !isHttp(entry));
+  const folders = allow.filter((entry) => entry !== STDIN && schemeOf(entry) === undefined);
   if (folders.some((folder) => isWithin(real, files.realPath(folder)))) return real;
   throw refusal('this path', doing);
 }

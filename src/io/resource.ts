@@ -5,7 +5,7 @@ import type { LocalFile } from '../host/host.ts';
 import { onAbort } from './abort.ts';
 import { checkPath, checkStdin, isHttp, schemeOf, STDIN, type AllowList } from './allow.ts';
 import { Broker } from './broker.ts';
-import { decoderFor, inflated, isGzip, transcoded } from './filters.ts';
+import { decoderFor, inflated, MAGIC_BYTES, packingOf, transcoded } from './filters.ts';
 import { parseUrl } from './http.ts';
 import { fileChanged, fileInput, type Input } from './input.ts';
 import { linkOf } from './link.ts';
@@ -26,7 +26,7 @@ export interface Resource {
   /** Set for a URL. `next` is where its Link header says that the next page is. */
   readonly http?: Omit<Reply<unknown>, 'body'> & { readonly next?: URL; readonly meter: Meter };
   /** Set if `input` is this very file, so that other threads can read it too. */
-  readonly plainFile?: { readonly path: string; changed(): boolean };
+  readonly plainFile?: { readonly path: string; readonly version: string; changed(): boolean };
 }
 
 /** A file's bytes as they were stored, so perhaps compressed. */
@@ -68,7 +68,8 @@ export async function openResource(
 export async function fetchStream(request: BrokerRequest, broker: Broker): Promise<ByteStream> {
   const { meter } = request;
   const { body, ...reply } = await broker.stream(request);
-  const http = { ...reply, next: linkOf(reply), meter };
+  // What is in a bucket is a file, whatever links to other pages it holds.
+  const http = request.api === undefined ? { ...reply, next: linkOf(reply), meter } : undefined;
   return { body, http, contentType: reply.headers['content-type'], transfer: meter };
 }
 
@@ -85,11 +86,11 @@ function openFile(file: LocalFile, decoder: TextDecoder | undefined, context: So
   const version = file.version();
   const changed = (): boolean => file.version() !== version;
   const input = fileInput(file, file.size);
-  const head = new Uint8Array(2);
+  const head = new Uint8Array(MAGIC_BYTES);
   file.read(head, 0);
-  if (decoder === undefined && !isGzip(head)) {
+  if (decoder === undefined && packingOf(head) === undefined) {
     const transfer = { bytes: 0, totalBytes: file.size, requests: 0 };
-    return { input, local: true, transfer, plainFile: { path: file.path, changed } };
+    return { input, local: true, transfer, plainFile: { path: file.path, version, changed } };
   }
   async function* body(): AsyncGenerator<Uint8Array> {
     for (let position = 0; position < file.size; position += FILE_CHUNK_BYTES) {
@@ -130,7 +131,7 @@ function openStream(
   return streamResource({ body: counted(), transfer }, decoder, context);
 }
 
-/** Gzip is known by its content, so a .gz file is inflated once, whatever its server did or said on the way. */
+/** Compression is known by its content, so a .gz file is inflated once, whatever its server did or said on the way. */
 function spooled(body: AsyncIterable<Uint8Array>, decoder: TextDecoder | undefined, context: SourceContext): Input {
   const stream = inflated(body, context.host);
   return new Spool(decoder === undefined ? stream : transcoded(stream, decoder), context, READ_AHEAD_BYTES);

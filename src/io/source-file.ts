@@ -1,10 +1,11 @@
 import type { SourceContext } from '../catalog/source.ts';
-import { isHttp, type AllowList } from './allow.ts';
+import { isHttp, isS3, type AllowList } from './allow.ts';
 import type { Broker } from './broker.ts';
 import { decoderFor } from './filters.ts';
 import { parseUrl } from './http.ts';
 import { Meter, type BrokerRequest } from './request.ts';
 import { fetchStream, openResource, streamResource, type ByteStream, type Resource } from './resource.ts';
+import { parseS3, s3Request } from './s3.ts';
 
 export interface FileAddress {
   /** As written, so it may hold secrets. */
@@ -18,24 +19,26 @@ export interface FileAddress {
 export class SourceFile {
   readonly address: FileAddress;
   readonly #context: SourceContext;
-  readonly #supply: (() => Promise<ByteStream>) | undefined;
   readonly #request: BrokerRequest | undefined;
   #resource: Promise<Resource> | undefined;
 
-  /** With `supply` the bytes come from there, and the location only names them. */
-  constructor(address: FileAddress, context: SourceContext, supply?: () => Promise<ByteStream>) {
+  /** `kept` is what an earlier opening of the file fetched. */
+  constructor(address: FileAddress, context: SourceContext, kept?: Resource) {
     const { location, allow } = address;
     this.address = address;
     this.#context = context;
-    this.#supply = supply;
-    if (supply !== undefined || !isHttp(location)) return;
-    this.#request = { url: parseUrl(location), allow, meter: new Meter(), signal: context.signal, downloader: context };
+    this.#resource = kept && Promise.resolve(kept);
+    if (kept !== undefined || !(isHttp(location) || isS3(location))) return;
+    const target = isS3(location)
+      ? s3Request(parseS3(location), allow, context.host)
+      : { url: parseUrl(location), allow };
+    this.#request = { ...target, meter: new Meter(), signal: context.signal, downloader: context };
     context.report?.(this.#request.meter);
   }
 
   /**
    * What to ask the broker for, with a Range header added, to read parts of a remote file. Undefined if the bytes
-   * must come from `stream`: the file is local or supplied, or its download has begun.
+   * must come from `stream`: the file is local, or its download has begun.
    */
   get request(): BrokerRequest | undefined {
     return this.#resource === undefined ? this.#request : undefined;
@@ -49,10 +52,15 @@ export class SourceFile {
     return (this.#resource ??= this.#open(begun));
   }
 
+  /** The stream, if anything has asked for it. */
+  get opened(): Promise<Resource> | undefined {
+    return this.#resource;
+  }
+
   async #open(begun: ByteStream | undefined): Promise<Resource> {
     const { location, broker, encoding } = this.address;
     const decoder = decoderFor(encoding);
-    const stream = begun ?? (await (this.#request ? fetchStream(this.#request, broker) : this.#supply?.()));
+    const stream = begun ?? (this.#request && (await fetchStream(this.#request, broker)));
     return stream === undefined
       ? openResource(location, this.address, this.#context)
       : streamResource(stream, decoder, this.#context);

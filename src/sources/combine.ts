@@ -1,12 +1,16 @@
 /** Tables whose columns are matched by name. */
+import type { Relation } from '../catalog/source.ts';
 import { Batch } from '../data/batch.ts';
 import { timestampAt } from '../data/calendar.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
-import { compareExact, parseExact, toDouble, type Exact } from '../data/exact.ts';
+import { compareExact, parseExact, POWERS_OF_TEN, toDouble, type Exact } from '../data/exact.ts';
 import { formatValue, jsonOf } from '../data/text-form.ts';
 import { elementType, isArrayType, type Field, type ScalarType, type Type } from '../data/types.ts';
 import type { Value } from '../data/value.ts';
-import { nullVector, valuesOf, vectorOf, type Vector } from '../data/vector.ts';
+import { nullVector, numberVector, valuesOf, vectorOf, type Vector } from '../data/vector.ts';
+import { widen } from '../formats/inference.ts';
+import { NESTED, TEXT } from '../formats/kernels/abi.ts';
+import { FileRelation } from './file-relation.ts';
 
 /** In each, a type holds the values of those before it. */
 const LADDERS: readonly (readonly Type[])[] = [
@@ -19,14 +23,14 @@ export function combinedColumns(lists: readonly (readonly Field[])[]): Field[] {
   const byName = new Map<string, Field>();
   for (const field of lists.flat()) {
     const known = byName.get(field.name);
-    byName.set(field.name, known === undefined || known.type === 'unknown' ? field : wider(known, field));
+    byName.set(field.name, known === undefined ? field : wider(known, field));
   }
-  return [...byName.values()];
+  return [...byName.values()].toSorted((a, b) => Number(a.hidden ?? false) - Number(b.hidden ?? false));
 }
 
 function wider(a: Field, b: Field): Field {
-  if (b.type === 'unknown' || (a.type === b.type && a.scale === b.scale)) return a;
-  return { name: a.name, type: commonType(a.type, b.type) };
+  const scale = a.type === 'unknown' ? b.scale : b.type === 'unknown' || a.scale === b.scale ? a.scale : undefined;
+  return { name: a.name, type: commonType(a.type, b.type), scale, hidden: a.hidden && b.hidden };
 }
 
 function commonType(a: Type, b: Type): Type {
@@ -36,6 +40,19 @@ function commonType(a: Type, b: Type): Type {
   if ([a, b].some((type) => type === 'json' || isArrayType(type))) return 'json';
   const ladder = LADDERS.find((types) => types.includes(a) && types.includes(b));
   return ladder?.findLast((type) => type === a || type === b) ?? 'text';
+}
+
+/** Has a CSV or JSON file give as text, or as JSON, the columns that were combined into those, so that 1.50 stays 1.50. */
+export function keepSpelling(relation: Relation, combined: readonly Field[]): void {
+  if (!(relation instanceof FileRelation)) return;
+  const { layout } = relation;
+  const types = new Map(combined.map(({ name, type }) => [name, type]));
+  const columns = layout.columns.flatMap((column) => {
+    const type = types.get(column.name);
+    const kind = type === 'text' ? TEXT : type === 'json' && layout.dialect.format === 'json' ? NESTED : 0;
+    return type === column.type || kind === 0 ? [] : widen(column, kind);
+  });
+  if (columns.length > 0) relation.widen({ ...layout, columns });
 }
 
 /** Rows with the columns `from`, as rows with the columns `to`, which were combined from them. The missing are NULL. */
@@ -52,6 +69,13 @@ export function conform(batch: Batch, from: readonly Field[], to: readonly Field
 
 function widened(vector: Vector, from: Field, to: Type, timeZone: string): Vector {
   if (from.type === to || (from.type === 'bigint' && to === 'numeric')) return vector;
+  if (to === 'double precision' && vector.layout === 'number' && vector.values.every((x) => Math.abs(x) < 1e15)) {
+    const divisor = POWERS_OF_TEN[vector.scale];
+    return numberVector(
+      vector.values.map((x) => x / divisor),
+      vector.nulls,
+    );
+  }
   return vectorOf(
     to,
     valuesOf(from.type, vector).map((value) => widenedValue(value, from, to, timeZone)),

@@ -60,7 +60,7 @@ function bindScan({ key, kind }: TableReference, qualifier: string | undefined, 
       columns,
       estimatedRows: relation.estimatedRows ?? UNKNOWN_ROWS,
     },
-    outputs: columns.map((column) => ({ name: column.name, column })),
+    outputs: columns.map((column, i) => ({ name: column.name, column, hidden: relation.columns[i].hidden })),
     growing: relation.mayGrow || relation.blank ? [key] : [],
   };
 }
@@ -124,29 +124,40 @@ function readerReference(
 ): TableReference {
   if (ordinality) throw unsupported(`WITH ORDINALITY on ${call.name}`, position);
   const clause = `the arguments of ${call.name}`;
-  const location = call.args.length === 1 ? bindConstant(call.args[0], binder, clause).value : undefined;
-  if (typeof location !== 'string') {
+  const given = call.args.length === 1 ? bindConstant(call.args[0], binder, clause).value : undefined;
+  const locations = [given].flat();
+  if (locations.length === 0 || !locations.every((location) => typeof location === 'string')) {
     const hint = `For example: ${call.name}('data', columns => 'id text').`;
-    throw new EddylineError(SqlState.undefinedFunction, `${call.name} takes one path or URL, and then named options`, {
-      position,
-      hint,
-    });
+    throw new EddylineError(
+      SqlState.undefinedFunction,
+      `${call.name} takes a path or URL, or an array of them, and then named options`,
+      {
+        position,
+        hint,
+      },
+    );
   }
   const options = (call.options ?? []).map(
     ({ name, value }) => [name, bindConstant(value, binder, clause).value] as const,
   );
-  return fileReference(location, READERS.get(call.name), Object.fromEntries(options));
+  return fileReference(
+    typeof given === 'string' ? given : locations,
+    READERS.get(call.name),
+    Object.fromEntries(options),
+  );
 }
 
 function fileReference(
-  name: string,
+  written: string | readonly string[],
   format: FileFormat | undefined,
   options: (TableReference & { kind: 'file' })['options'],
 ): TableReference {
-  const key = JSON.stringify([name, format, options], (_, part: unknown) =>
+  const key = JSON.stringify([written, format, options], (_, part: unknown) =>
     typeof part === 'bigint' ? String(part) : part,
   );
-  return { kind: 'file', key, name, format, options };
+  return typeof written === 'string'
+    ? { kind: 'file', key, name: written, format, options }
+    : { kind: 'file', key, name: written[0], locations: written, format, options };
 }
 
 /**

@@ -1,0 +1,178 @@
+import type { Relation, Transfer } from '../../catalog/source.ts';
+import { EddylineError, SqlState } from '../../data/errors.ts';
+import type { Layout } from '../../formats/layout.ts';
+import type { Clock } from '../../host/host.ts';
+import { lifetimeWithin, onAbort } from '../../io/abort.ts';
+import { schemeOf, STDIN } from '../../io/allow.ts';
+import { ByteLog } from '../../io/byte-log.ts';
+import { fileChanged, type Input } from '../../io/input.ts';
+import type { Resource } from '../../io/resource.ts';
+import { SourceFile, type FileAddress } from '../../io/source-file.ts';
+import { blamed } from '../blame.ts';
+import { FileRelation } from '../file-relation.ts';
+import { openFile, type Reading } from '../open-file.ts';
+import type { ReadContext } from '../readers/reader.ts';
+
+/** How many files stay open while nothing is using them. The others are opened again when they are next wanted. */
+export const KEPT_OPEN = 16;
+
+const FILES_PER_BREATH = 32;
+const COPY_BYTES = 1 << 20;
+const NO_TRANSFER: Transfer = { bytes: 0, requests: 0 };
+/** Made once, since the default reason costs a stack trace for every file. */
+const CLOSED = new EddylineError(SqlState.canceled, 'the file was closed');
+
+/** What the files of one set share. */
+export class Shelf {
+  readonly reading: Reading;
+  readonly context: ReadContext;
+  readonly idle = new Set<Member>();
+  /** The downloads of closed files, end to end, so that they cost one descriptor in all. */
+  readonly #log: ByteLog;
+
+  constructor(reading: Reading, context: ReadContext) {
+    this.reading = reading;
+    this.context = context;
+    this.#log = new ByteLog(context.host, context.budget);
+    onAbort(context.signal, () => this.#log.close());
+  }
+
+  /** A copy of a whole input, which lasts as long as the query. */
+  keep(input: Input): Input {
+    const [log, start, size] = [this.#log, this.#log.size, input.size];
+    const buffer = new Uint8Array(Math.min(size, COPY_BYTES));
+    for (let position = 0; position < size; position += COPY_BYTES) {
+      const part = buffer.subarray(0, size - position);
+      input.read(part, position);
+      log.append(part);
+    }
+    return {
+      size,
+      ended: true,
+      read: (into, position) => log.read(into, start + position),
+      wait: () => Promise.resolve(),
+    };
+  }
+}
+
+interface Opening {
+  readonly lifetime: AbortController;
+  readonly ready: Promise<Relation>;
+  relation?: Relation;
+  resource?: Resource;
+  transfer?: Transfer;
+}
+
+/** One file of a set. It is open only while it is needed, and nothing that was learnt or wholly fetched is lost between. */
+export class Member {
+  readonly index: number;
+  readonly name: string;
+  readonly remote: boolean;
+  /** Its columns have been added to the set's. */
+  sampled = false;
+  /** Rows have been taken from it, so it must not change. */
+  scanned = false;
+  readonly #address: FileAddress;
+  readonly #shelf: Shelf;
+  #users = 0;
+  #opening: Opening | undefined;
+  #past = NO_TRANSFER;
+  #kept: Resource | undefined;
+  #version: string | undefined;
+  #layout: Layout | undefined;
+
+  constructor(index: number, name: string, address: FileAddress, shelf: Shelf) {
+    this.index = index;
+    this.name = name;
+    this.remote = schemeOf(address.location) !== undefined || address.location === STDIN;
+    this.#address = address;
+    this.#shelf = shelf;
+  }
+
+  get transfer(): Transfer {
+    const [past, now] = [this.#past, this.#opening?.relation?.transfer ?? this.#opening?.transfer ?? NO_TRANSFER];
+    return {
+      bytes: this.remote ? past.bytes + now.bytes : Math.max(past.bytes, now.bytes),
+      totalBytes: past.totalBytes ?? now.totalBytes,
+      requests: past.requests + now.requests,
+      retries: (past.retries ?? 0) + (now.retries ?? 0),
+      throttled: now.throttled,
+    };
+  }
+
+  /** Each call must be followed by one of `release`, even if it fails. */
+  acquire(): Promise<Relation> {
+    this.#users++;
+    this.#shelf.idle.delete(this);
+    if (this.#opening === undefined) {
+      const opening = { lifetime: lifetimeWithin(this.#shelf.context.signal) };
+      this.#opening = Object.assign(opening, { ready: this.#open(opening) });
+      // A file that was opened ahead fails only when its turn comes.
+      this.#opening.ready.catch(() => {});
+    }
+    return this.#opening.ready;
+  }
+
+  release(): void {
+    if (--this.#users > 0) return;
+    const { idle, context } = this.#shelf;
+    const { lifetime, resource } = this.#opening as Opening;
+    if (context.signal.aborted) return;
+    // A pipe cannot be opened twice.
+    if (idle.size < KEPT_OPEN || (resource?.local === false && !this.remote) || this.#address.location === STDIN) {
+      idle.add(this);
+      return;
+    }
+    this.#past = { ...this.transfer, throttled: false };
+    if (this.remote && resource?.input.ended === true)
+      this.#kept ??= { ...resource, input: this.#shelf.keep(resource.input), transfer: NO_TRANSFER };
+    this.#opening = undefined;
+    lifetime.abort(CLOSED);
+  }
+
+  /** Keeps what the open file has shown of its columns beyond its sample. */
+  remember(relation: Relation): void {
+    if (relation instanceof FileRelation) this.#layout = relation.layout;
+  }
+
+  async #open(opening: Omit<Opening, 'ready'>): Promise<Relation> {
+    const { name } = this;
+    const { signal } = opening.lifetime;
+    const report = (transfer: Transfer): void => void (opening.transfer = transfer);
+    const context = { ...this.#shelf.context, name, signal, report };
+    try {
+      const file = new SourceFile(this.#address, context, this.#kept);
+      const relation = await openFile(file, this.#shelf.reading, context);
+      const resource = await file.opened;
+      const version = resource?.plainFile?.version ?? resource?.http?.headers.etag;
+      if (this.scanned && version !== this.#version) throw fileChanged();
+      if (this.#layout !== undefined && version === this.#version) (relation as FileRelation).widen(this.#layout);
+      this.#version = version;
+      Object.assign(opening, { relation, resource });
+      return relation;
+    } catch (error) {
+      throw blamed(error, name);
+    }
+  }
+}
+
+/** Gives each member in turn, open until the next is asked for, while up to `ahead` of those after it are being opened. */
+export async function* inTurn(
+  members: readonly Member[],
+  ahead: number,
+  clock: Clock,
+): AsyncGenerator<[Member, Relation]> {
+  const openings: Promise<Relation>[] = [];
+  let [next, begun] = [0, 0];
+  try {
+    while (next < members.length) {
+      while (begun < Math.min(next + 1 + ahead, members.length)) openings.push(members[begun++].acquire());
+      yield [members[next], await (openings.shift() as Promise<Relation>)];
+      members[next++].release();
+      // Local files never wait, so nothing else would give a timeout or an interrupt its turn.
+      if (next % FILES_PER_BREATH === 0) await clock.breathe();
+    }
+  } finally {
+    for (const member of members.slice(next, begun)) member.release();
+  }
+}
