@@ -6,7 +6,6 @@ import { sharedPath } from './shared.ts';
 /** The cases that need what is not built, and how each is refused. */
 const REFUSED: Readonly<Record<string, RegExp>> = {
   'glob-column-drift': /day\*\.csv/,
-  'xml-namespaces': /XML|column "id" does not exist/,
 };
 
 const cases = readdirSync(sharedPath('cases'));

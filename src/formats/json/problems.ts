@@ -34,6 +34,8 @@ export function describeProblem(problem: number, bytes: Uint8Array, position: nu
       return malformed('the input ends inside a record', CUT_HINT);
     case abi.UNFINISHED_ARRAY:
       return malformed('the input ends before its array is closed', CUT_HINT);
+    case abi.UNFINISHED_DOCUMENT:
+      return malformed('the input ends before the document does', CUT_HINT);
     case abi.TEXT_AFTER_ARRAY:
       return malformed(
         `${found} follows the end of the array`,

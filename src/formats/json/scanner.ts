@@ -4,17 +4,17 @@ import { faultAt, recordTooLong } from '../faults.ts';
 import { kernels, linesBefore, withKeys } from '../kernels/kernels.ts';
 import type { Column, Fault, JsonDialect, Window } from '../layout.ts';
 import { scanRecords, type Scan, type Scanner } from '../scanner.ts';
+import { MAX_COLUMNS } from './levels.ts';
 import { describeProblem } from './problems.ts';
-
-/** Every record costs time for every column, so keys that are really data must not become columns without end. */
-const MAX_COLUMNS = 4096;
 
 /** The column of records that are not objects. */
 const BARE_COLUMN = 'value';
 /** Takes the values that nobody wants, which spares the kernel a branch. */
 const DISCARD_CELL = 0;
 
-const TOO_LONG = recordTooLong('A top-level object is one record. Write large data as JSON Lines, or as one array.');
+const TOO_LONG = recordTooLong(
+  "If it wraps an array of records, name that with an option of read_json such as path => '$.data[*]'.",
+);
 
 export class JsonScanner implements Scanner {
   readonly cells: readonly number[];
@@ -43,11 +43,15 @@ export class JsonScanner implements Scanner {
         newKeys.set(key, start);
       return cell ?? DISCARD_CELL;
     };
+    const { walk, first } = window;
     const positions = 2 * (this.cells.length + 1);
     const scan = scanRecords(bytes, window, {
-      run: (stop) => withKeys(cellOfKey, () => kernels().scanJson(stop, this.#array, window.first, positions)),
+      run: (stop) =>
+        withKeys(cellOfKey, () =>
+          walk ? walk.run(bytes, stop, positions) : kernels().scanJson(stop, this.#array, first, positions),
+        ),
       describe: (problem, position) => describeProblem(problem, bytes, position),
-      tooLong: TOO_LONG,
+      tooLong: walk ? recordTooLong() : TOO_LONG,
     });
     if (scan.kind === 'fault') return scan;
 

@@ -1,0 +1,108 @@
+/** A path as a state machine, which also gathers what a document shows at each state. */
+import { decodeUtf8, equalBytes } from '../../data/utf8.ts';
+import { newColumn } from '../inference.ts';
+import type { Column } from '../layout.ts';
+
+/** Every record costs time for every column, so keys that are really data must not become columns without end. */
+export const MAX_COLUMNS = 4096;
+
+/** The field that holds a member's key, where a wildcard ranges over an object. */
+export const KEY_FIELD = 'key';
+
+/** A member that does not lead to rows, and so can be a column of theirs. */
+export interface PathField {
+  readonly level: Level;
+  readonly key: string;
+  /** Its place among the level's fields. */
+  readonly index: number;
+  column: Column;
+  /** Some object has it twice, so its first value is not the whole of it. */
+  repeats: boolean;
+  /** The offset at which it first stands, or last changed. */
+  offset: number;
+}
+
+export interface LevelRule {
+  /** What its fields' names are qualified with. */
+  readonly name: string;
+  /** Greater nearer the rows. */
+  readonly depth: number;
+  /** A value here is a row; or is a list of rows, unless it is not an array. */
+  readonly holds?: 'row' | 'rows';
+  /** Where every member or element leads. */
+  readonly every?: Level;
+  /** Where one key or index leads, if it is on the path. */
+  readonly follow?: (step: string | number) => Level | undefined;
+  /** It is known from the path alone that there may be many objects here. */
+  readonly repeats?: boolean;
+}
+
+/** What a key means at some level: a step along the path, a field, or neither. */
+export interface Member {
+  readonly literal: Uint8Array;
+  readonly child: Level | undefined;
+  readonly field: PathField | undefined;
+  /** The member that came after it last time. */
+  next: Member | undefined;
+}
+
+export class Level {
+  readonly name: string;
+  readonly holds: LevelRule['holds'];
+  readonly every: Level | undefined;
+  readonly follow: LevelRule['follow'];
+  readonly fields = new Map<string, PathField>();
+  depth: number;
+  repeats: boolean;
+  /** The offset of the first value met here, or -1. */
+  first = -1;
+  /** A list here was empty or null, which accounts for there being no rows. */
+  wasEmpty = false;
+  /** Some row lies inside an object here. */
+  hasRows = false;
+  /** It has more keys than can be fields. */
+  overflowed = false;
+  readonly #members = new Map<string, Member>();
+  #latest: Member | undefined;
+
+  constructor({ name, depth, holds, every, follow, repeats = false }: LevelRule) {
+    this.name = name;
+    this.depth = depth;
+    this.holds = holds;
+    this.every = every;
+    this.follow = follow;
+    this.repeats = repeats;
+  }
+
+  /** Undefined once there are too many. */
+  field(key: string, offset: number): PathField | undefined {
+    let field = this.fields.get(key);
+    if (field !== undefined) return field;
+    if (this.fields.size === MAX_COLUMNS) this.overflowed = true;
+    else {
+      field = { level: this, key, index: this.fields.size, column: newColumn(key), repeats: false, offset };
+      this.fields.set(key, field);
+    }
+    return field;
+  }
+
+  /** The member whose key is spelt from `start` to `end`. Keys mostly come in the same order, and then cost no string. */
+  member(bytes: Uint8Array, start: number, end: number, offset: number): Member {
+    const previous = this.#latest;
+    let member = previous?.next;
+    if (member === undefined || !equalBytes(member.literal, 0, member.literal.length, bytes, start, end)) {
+      const spelling = decodeUtf8(bytes, start, end);
+      member = this.#members.get(spelling);
+      if (member === undefined) {
+        const key = JSON.parse(spelling) as string;
+        const child = this.follow?.(key);
+        const field = child === undefined ? this.field(key, offset) : undefined;
+        member = { literal: bytes.slice(start, end), child, field, next: undefined };
+        if (this.#members.size > 2 * MAX_COLUMNS) return member;
+        this.#members.set(spelling, member);
+      }
+      if (previous !== undefined) previous.next = member;
+    }
+    return (this.#latest = member);
+  }
+}

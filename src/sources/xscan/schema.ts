@@ -1,0 +1,85 @@
+/** The columns of the rows along a path: their own fields, and their ancestors'. */
+import type { Field, Type } from '../../data/types.ts';
+import { declaredColumn } from '../../formats/inference.ts';
+import { Level, type PathField } from '../../formats/json/levels.ts';
+import { chooseNames, type PathDocument } from '../../formats/json/path-document.ts';
+import type { Column, Layout } from '../../formats/layout.ts';
+
+/** Beyond any level's depth, so that every ancestor's rank is above the rows' own. */
+const OUTERMOST_RANK = 10_000;
+
+/** What a name stands for. A query must be planned again if any of this changes. */
+export interface PathColumn extends Field {
+  /** Undefined for a declared column that the document has not shown. */
+  readonly field: PathField | undefined;
+  readonly repeats: boolean;
+}
+
+export function sameColumn(a: PathColumn, b: PathColumn | undefined): boolean {
+  return a.name === b?.name && a.field === b.field && a.type === b.type && a.repeats === b.repeats;
+}
+
+export class PathSchema {
+  readonly document: PathDocument;
+  /** Holds the rows' own fields. */
+  readonly rows = new Level({ name: '', depth: OUTERMOST_RANK });
+  readonly #declared: ReadonlyMap<string, Type>;
+  readonly #timeZone: string;
+
+  constructor(document: PathDocument, declared: ReadonlyMap<string, Type> = new Map(), timeZone: string) {
+    this.document = document;
+    this.#declared = declared;
+    this.#timeZone = timeZone;
+  }
+
+  /** As far as the document has been read. A field that has its short name answers to the long one too. */
+  columns(): PathColumn[] {
+    const { document, rows } = this;
+    const above = document.levels.filter(({ hasRows }) => hasRows).toSorted((a, b) => b.depth - a.depth);
+    const namings = [rows, ...above].flatMap((level) => {
+      const fields = [...level.fields.values()];
+      const own = fields.map((field) => document.naming(field));
+      return chooseNames(own).map((short, i) => ({
+        field: fields[i],
+        short,
+        long: level === rows ? own[i].long : `${level.name}_${short}`,
+        rank: OUTERMOST_RANK - level.depth,
+      }));
+    });
+    const names = chooseNames(namings);
+    const taken = new Set(names.map((name) => name.toLowerCase()));
+    const found = namings.flatMap(({ field, long }, i): PathColumn[] => {
+      const aliased = !taken.has(long.toLowerCase());
+      taken.add(long.toLowerCase());
+      const declared = this.#declared.get(names[i]) ?? (aliased ? this.#declared.get(long) : undefined);
+      const hidden = declared === undefined && field.level !== rows && !document.shows(field);
+      const column = { name: names[i], type: declared ?? field.column.type, field, repeats: field.repeats, hidden };
+      return aliased ? [column, { ...column, name: long, hidden: true }] : [column];
+    });
+    const present = new Set(found.map(({ name }) => name));
+    for (const [name, type] of this.#declared)
+      if (!present.has(name)) found.push({ name, type, field: undefined, repeats: false, hidden: false });
+    return found.toSorted((a, b) => Number(a.hidden) - Number(b.hidden));
+  }
+
+  /** The fields whose types the user gave. */
+  declarations(columns: readonly PathColumn[]): Map<PathField | undefined, Column> {
+    const declared = columns.filter(({ name }) => this.#declared.has(name));
+    return new Map(declared.map(({ field, name, type }) => [field, declaredColumn(field?.key ?? name, type)]));
+  }
+
+  /** For decoding a sequence of objects. */
+  layoutOf(columns: readonly Column[]): Layout {
+    return { dialect: { format: 'json', array: false }, columns, start: 0, line: 1, timeZone: this.#timeZone };
+  }
+
+  /** Takes on what decoding a level's objects, from some offset on, has shown. */
+  widen(level: Level, { columns }: Layout, offset: number): void {
+    for (const column of columns) {
+      const field = level.field(column.name, offset);
+      if (field === undefined || column.declared) continue;
+      if (column.type !== field.column.type) field.offset = offset;
+      field.column = column;
+    }
+  }
+}
