@@ -1,5 +1,5 @@
 /** A path as a state machine, which also gathers what a document shows at each state. */
-import { decodeUtf8, equalBytes } from '../../data/utf8.ts';
+import { decodeUtf8 } from '../../data/utf8.ts';
 import { newColumn } from '../inference.ts';
 import type { Column } from '../layout.ts';
 
@@ -86,23 +86,29 @@ export class Level {
     return field;
   }
 
-  /** The member whose key is spelt from `start` to `end`. Keys mostly come in the same order, and then cost no string. */
-  member(bytes: Uint8Array, start: number, end: number, offset: number): Member {
-    const previous = this.#latest;
-    let member = previous?.next;
-    if (member === undefined || !equalBytes(member.literal, 0, member.literal.length, bytes, start, end)) {
-      const spelling = decodeUtf8(bytes, start, end);
-      member = this.#members.get(spelling);
-      if (member === undefined) {
-        const key = JSON.parse(spelling) as string;
-        const child = this.follow?.(key);
-        const field = child === undefined ? this.field(key, offset) : undefined;
-        member = { literal: bytes.slice(start, end), child, field, next: undefined };
-        if (this.#members.size > 2 * MAX_COLUMNS) return member;
-        this.#members.set(spelling, member);
-      }
-      if (previous !== undefined) previous.next = member;
+  /** The member that usually comes next, if its key stands at `start`. So most keys are neither parsed nor looked up. */
+  expected(bytes: Uint8Array, start: number): Member | undefined {
+    const member = this.#latest?.next;
+    if (member === undefined) return undefined;
+    const { literal } = member;
+    if (start + literal.length > bytes.length) return undefined;
+    for (let i = 0; i < literal.length; i++) if (bytes[start + i] !== literal[i]) return undefined;
+    return (this.#latest = member);
+  }
+
+  /** The member whose key is spelt so. */
+  member(literal: Uint8Array, offset: number): Member {
+    const spelling = decodeUtf8(literal);
+    let member = this.#members.get(spelling);
+    if (member === undefined) {
+      const key = JSON.parse(spelling) as string;
+      const child = this.follow?.(key);
+      const field = child === undefined ? this.field(key, offset) : undefined;
+      member = { literal: literal.slice(), child, field, next: undefined };
+      if (this.#members.size > 2 * MAX_COLUMNS) return member;
+      this.#members.set(spelling, member);
     }
+    if (this.#latest !== undefined) this.#latest.next = member;
     return (this.#latest = member);
   }
 }

@@ -2,6 +2,9 @@ import { CR, LF, SPACE, TAB } from '../kernels/abi.ts';
 
 /** The first offset from `at` that is not white space. */
 export function pastSpace(bytes: Uint8Array, at: number): number {
-  while (bytes[at] === SPACE || bytes[at] === LF || bytes[at] === CR || bytes[at] === TAB) at++;
+  for (; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte > SPACE || (byte !== SPACE && byte !== LF && byte !== CR && byte !== TAB)) break;
+  }
   return at;
 }

@@ -4,7 +4,7 @@
  * and check and skip whatever is off the path.
  */
 import * as abi from '../kernels/abi.ts';
-import { kernels } from '../kernels/kernels.ts';
+import { kernels, type Kernels } from '../kernels/kernels.ts';
 import { Ancestor } from './ancestor.ts';
 import { KEY_FIELD, type Level, type PathField } from './levels.ts';
 import { pastSpace } from './space.ts';
@@ -13,6 +13,8 @@ const LOWER_N = 0x6e;
 
 /** Each container that runs past the window is skipped in vain before it is entered. After so many, none is tried. */
 const MAX_VAIN_SKIPS = 4;
+
+let exported: Kernels | undefined;
 
 /** A container that has been entered. */
 export interface Frame {
@@ -46,7 +48,8 @@ export class Walk {
   runs: (Ancestor | undefined)[] = [];
   runEnds: number[] = [];
 
-  readonly #wasm = kernels();
+  /** A copy, since V8 looks a name up in an instance's own exports as in a dictionary. */
+  readonly #wasm = (exported ??= { ...kernels() });
   readonly #root: Level;
   readonly #from: readonly Frame[];
   readonly #origin: number;
@@ -117,13 +120,17 @@ export class Walk {
   }
 
   #member({ level, ancestor }: Frame, start: number): number {
-    const keyEnd = this.#wasm.skipKey(start);
-    const at = keyEnd === 0 ? 0 : this.#wasm.skipColon(keyEnd);
-    if (at === 0) return 0;
+    const bytes = this.#bytes;
+    const expected = level?.expected(bytes, start);
+    const keyEnd = expected === undefined ? this.#wasm.skipKey(start) : start + expected.literal.length;
+    if (keyEnd === 0) return 0;
+    const colon = pastSpace(bytes, keyEnd);
+    if (bytes[colon] !== abi.COLON) return this.#wasm.fail(abi.EXPECTED_COLON, colon);
+    const at = pastSpace(bytes, colon + 1);
     if (level === undefined) return this.#value(at, undefined, ancestor, undefined);
     const offset = this.#origin + start;
     if (level.every === undefined) {
-      const { child, field } = level.member(this.#bytes, start, keyEnd, offset);
+      const { child, field } = expected ?? level.member(bytes.subarray(start, keyEnd), offset);
       return this.#value(at, child, ancestor, field);
     }
     // Each member stands in an ancestor of its own, whose one field is the key.
