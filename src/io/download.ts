@@ -17,7 +17,7 @@ const REFETCH_AFTER_MS = 3000;
 /** For a caller that keeps no log and has no memory to lend, so that nothing is fetched out of order. */
 const FRUGAL: Downloader = { budget: { tryReserve: () => false, release() {} }, fired() {} };
 
-interface Order extends Pick<BrokerRequest, 'signal' | 'meter' | 'downloader'>, Partial<Pick<Mirroring, 'wanted'>> {
+interface Order extends Pick<BrokerRequest, 'signal' | 'meter' | 'downloader'>, Pick<Mirroring, 'wanted'> {
   /** The URL itself, and then its mirrors. */
   readonly servers: readonly Server[];
 }
