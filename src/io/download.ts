@@ -15,7 +15,7 @@ import { Version, type Slice } from './version.ts';
 const REFETCH_AFTER_MS = 3000;
 
 /** For a caller that keeps no log and has no memory to lend, so that nothing is fetched out of order. */
-const FRUGAL: Downloader = { budget: { tryReserve: () => false, release() {} }, fired() {} };
+const FRUGAL: Downloader = { budget: { tryReserve: () => false, release() {}, buffer: (open) => open() }, fired() {} };
 
 interface Order extends Pick<BrokerRequest, 'signal' | 'meter' | 'downloader'>, Pick<Mirroring, 'wanted'> {
   /** The URL itself, and then its mirrors. */

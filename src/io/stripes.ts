@@ -54,6 +54,8 @@ export class Stripes {
   /** For the reader, and for the connections that wait for the reader. */
   readonly #news: Bell;
   readonly #demand: Bell;
+  /** Those whose bytes there is no room for. */
+  readonly #held = new Set<Connection>();
   #starving = false;
   #bytesLeft: number;
   #reserved = 0;
@@ -125,11 +127,8 @@ export class Stripes {
 
   #plan(): void {
     const [front] = this.#stripes;
-    if (front.connections.length === 0) {
-      const replica = this.#choose() ?? this.#replicas.find(({ room }) => room > 0);
-      if (replica === undefined) throw this.#failure;
-      this.#assign(replica, front);
-    }
+    const rescuer = front.connections.length === 0 ? (this.#choose() ?? this.#makeRoom()) : undefined;
+    if (rescuer !== undefined) this.#assign(rescuer, front);
     for (const stripe of this.#stripes) this.#hedge(stripe);
     while (this.#reserved < WINDOW_BYTES && this.#busy() < this.#ramp.width) {
       const replica = this.#choose();
@@ -137,6 +136,16 @@ export class Stripes {
       if (replica === undefined || stripe === undefined) return;
       this.#assign(replica, stripe);
     }
+  }
+
+  /** For the range that the reader is waiting for, unless some connection is about to end anyway. */
+  #makeRoom(): Replica | undefined {
+    const connections = this.#connections;
+    if (connections.some((connection) => !connection.gauge.stalled && !this.#held.has(connection))) return undefined;
+    for (const connection of connections) this.#drop(connection);
+    const replica = this.#replicas.find(({ room }) => room > 0);
+    if (replica === undefined) throw this.#failure;
+    return replica;
   }
 
   /** How many ranges are being fetched. One that will end within a round trip makes way for the next already. */
@@ -235,7 +244,9 @@ export class Stripes {
     for (let stripe = this.#stripeOf(connection); stripe !== undefined; stripe = this.#stripeOf(connection)) {
       const fresh = chunk.subarray(stripe.reached - start, stripe.end - start);
       if (fresh.length > 0 && !this.#keep(fresh, stripe)) {
+        this.#held.add(connection);
         await this.#demand.wait(signal);
+        this.#held.delete(connection);
         continue;
       }
       stripe.reached += fresh.length;
