@@ -19,6 +19,17 @@ type Sameness = 'identical' | 'equal';
 
 const INTERVAL_PARTS = ['months', 'days', 'micros'];
 
+/** Adds a text column for each of the given ones, which tells apart its equal values that are not identical. */
+export function withSpellings(batch: Batch, types: readonly Type[], columns: readonly number[]): Batch {
+  const spellings = columns.map((column) =>
+    vectorOf(
+      'text',
+      valuesOf(types[column], batch.column(column)).map((value) => JSON.stringify(value, INTERVAL_PARTS)),
+    ),
+  );
+  return batch.beside(Batch.of(batch.length, spellings));
+}
+
 /** Distinct rows, each with the sum of its weights. */
 export class ZSet {
   readonly #types: readonly Type[];
@@ -57,13 +68,7 @@ export class ZSet {
   /** Adds the rows. Gives their ids, and for each +1 if it made its weight positive, -1 if it ended that, or else 0. */
   add(batch: Batch): { ids: Int32Array; crossings: Float64Array } {
     const before = this.size;
-    const spellings = this.#spelt.map((column) =>
-      vectorOf(
-        'text',
-        valuesOf(this.#types[column], batch.column(column)).map((value) => JSON.stringify(value, INTERVAL_PARTS)),
-      ),
-    );
-    const ids = this.#table.add(batch.beside(Batch.of(batch.length, spellings)));
+    const ids = this.#table.add(withSpellings(batch, this.#types, this.#spelt));
     const [sums, { weights }] = [this.#weights, batch];
     grow('doubles', sums, before, this.size, this.#memory, 0);
     const crossings = newDoubles(ids.length);
@@ -86,8 +91,8 @@ export class ZSet {
       if (crossings[i] !== 0) rows[count++] = i;
       retracts ||= crossings[i] < 0;
     }
-    // A row must be taken back as it was given, which is as it is stored.
-    const changed = this.#ambiguous.length === 0 ? batch : this.read(ids);
+    // A row must be taken back as it was given, which is as it is stored. The copy outlives a spill of the set.
+    const changed = this.#ambiguous.length === 0 ? batch : Batch.of(ids.length, this.read(ids).columns());
     return changed.withWeights(retracts ? crossings : null).take(rows.subarray(0, count));
   }
 
