@@ -2,10 +2,11 @@ import type { Batch } from '../../data/batch.ts';
 import { numberVector, type NumberVector, type Vector } from '../../data/vector.ts';
 import { addDouble, grow, readDoubles, retainDoubles, type Doubles } from '../../storage/paged.ts';
 import type { Memory } from '../../storage/pool.ts';
-import type { Accumulator } from './accumulator.ts';
+import type { Summary } from './accumulator.ts';
 
 /** count(*), or with an argument, count of the rows where it is not NULL. */
-export class Count implements Accumulator {
+export class Count implements Summary {
+  readonly stateTypes = ['bigint'] as const;
   readonly counts: Doubles = [];
   readonly #memory: Memory;
 
@@ -33,6 +34,14 @@ export class Count implements Accumulator {
 
   results(groups: Int32Array): Vector {
     return numberVector(readDoubles(this.counts, groups));
+  }
+
+  save(groups: Int32Array): Vector[] {
+    return [this.results(groups)];
+  }
+
+  restore(groups: Int32Array, state: Batch): void {
+    this.merge(groups, state);
   }
 
   retain(groups: Int32Array): void {

@@ -3,11 +3,11 @@ import type { Type } from '../../data/types.ts';
 import type { Vector } from '../../data/vector.ts';
 import type { Memory } from '../../storage/pool.ts';
 import { ZSet } from '../../storage/z-set.ts';
-import type { Accumulator } from './accumulator.ts';
+import type { Accumulator, Collection } from './accumulator.ts';
 import { groupsOf, tagged, untagged } from './folds.ts';
 
 /** count(DISTINCT x) and its kin: passes a value on when it first enters a group, and retracts it when it has left. */
-export class DistinctValues implements Accumulator {
+export class DistinctValues implements Collection {
   readonly #inner: Accumulator;
   readonly #types: readonly Type[];
   readonly #memory: Memory;
@@ -31,6 +31,10 @@ export class DistinctValues implements Accumulator {
 
   results(groups: Int32Array): Vector {
     return this.#inner.results(groups);
+  }
+
+  entries(): Iterable<Batch> {
+    return this.#seen.batches();
   }
 
   retain(groups: Int32Array): void {

@@ -6,27 +6,32 @@ import { comparatorOf, compareDoubles, type Comparator, type Value } from '../..
 import { numberVector, valuesOf, vectorOf, type NumberVector, type Vector } from '../../data/vector.ts';
 import { doubleAt, grow, setDouble, type Doubles } from '../../storage/paged.ts';
 import type { Memory } from '../../storage/pool.ts';
-import type { Accumulator } from './accumulator.ts';
+import type { Summary } from './accumulator.ts';
+import { heapBytes } from './heap.ts';
 
 const EMPTY = -1;
 
 /** min or max, over rows that are never retracted. */
-export class Extremum implements Accumulator {
+export class Extremum implements Summary {
+  readonly stateTypes: readonly Type[];
   readonly #type: Type;
   /** 1 for max, -1 for min. */
   readonly #sign: number;
   readonly #compare: Comparator;
   readonly #memory: Memory;
+  readonly #heap: Memory;
   /** Two for each group: the best of the values that came as numbers, and its scale or EMPTY. */
   readonly #cells: Doubles = [];
   /** The best of the values that came in other layouts. */
   readonly #boxed: (Value | undefined)[] = [];
 
-  constructor(kind: 'min' | 'max', type: Type, memory: Memory) {
+  constructor(kind: 'min' | 'max', type: Type, memory: Memory, heap: Memory) {
+    this.stateTypes = [type];
     this.#type = type;
     this.#sign = kind === 'max' ? 1 : -1;
     this.#compare = comparatorOf(type);
     this.#memory = memory;
+    this.#heap = heap;
   }
 
   open(start: number, end: number): void {
@@ -37,14 +42,26 @@ export class Extremum implements Accumulator {
     const vector = args.column(0);
     if (vector.layout === 'number') return this.#addNumbers(groups, vector);
     const [values, best] = [valuesOf(this.#type, vector), this.#boxed];
+    let kept = false;
     for (let i = 0; i < groups.length; i++) {
       while (best.length <= groups[i]) best.push(null);
-      best[groups[i]] = this.#better(best[groups[i]] ?? null, values[i]);
+      const old = best[groups[i]] ?? null;
+      kept = (best[groups[i]] = this.#better(old, values[i])) !== old || kept;
     }
+    // A batch's strings are slices of one, so keeping any of them keeps them all.
+    if (kept) this.#heap.reserve(heapBytes(vector));
   }
 
   merge(groups: Int32Array, results: Batch): void {
     this.add(groups, results);
+  }
+
+  save(groups: Int32Array): Vector[] {
+    return [this.results(groups)];
+  }
+
+  restore(groups: Int32Array, state: Batch): void {
+    this.add(groups, state);
   }
 
   #addNumbers(groups: Int32Array, { values, nulls, scale }: NumberVector): void {

@@ -1,5 +1,6 @@
 /** Accumulators for any aggregate, through its definition's Fold. */
-import { Batch } from '../../data/batch.ts';
+import { Batch, BATCH_ROWS } from '../../data/batch.ts';
+import type { Type } from '../../data/types.ts';
 import type { Value } from '../../data/value.ts';
 import { numberVector, vectorOf, type NumberVector, type Vector } from '../../data/vector.ts';
 import type { AggregateFunction, CallSite, Fold } from '../../expr/definition.ts';
@@ -9,29 +10,54 @@ import { NO_ROW } from '../../storage/hash-index.ts';
 import { grow, intAt, setInt, type Ints } from '../../storage/paged.ts';
 import type { Memory } from '../../storage/pool.ts';
 import { sortRows } from '../../storage/sort.ts';
+import { SpillFile } from '../../storage/spill-file.ts';
 import { ZSet } from '../../storage/z-set.ts';
 import { sortColumns, typesOf } from '../columns.ts';
-import type { Accumulator } from './accumulator.ts';
+import { columnRange } from '../spill/columns.ts';
+import type { Accumulator, Collection, Summary } from './accumulator.ts';
+import { heapBytes } from './heap.ts';
 
 const UNLINKED = -2;
+
+/** About what a fold takes of the JavaScript heap, with its closures. */
+const FOLD_BYTES = 256;
 
 export function addTo(fold: Fold, definition: AggregateFunction, args: Value[]): void {
   if (definition.acceptsNull || !args.includes(null)) fold.add(...args);
 }
 
-/** One running fold for each group, for rows that are never retracted and may come in any order. */
-export class RunningFolds implements Accumulator {
+/** One running fold for each group, for rows that are never retracted and need no sorting. */
+export class RunningFolds implements Summary {
+  /** An array type, since a vector of one holds any list of values. */
+  readonly stateTypes = ['text[]'] as const;
   readonly #definition: AggregateFunction;
   readonly #site: CallSite;
+  readonly #memory: Memory;
   readonly #folds: Fold[] = [];
 
-  constructor(definition: AggregateFunction, site: CallSite) {
+  constructor(definition: AggregateFunction, site: CallSite, memory: Memory) {
     this.#definition = definition;
     this.#site = site;
+    this.#memory = memory;
   }
 
   open(start: number, end: number): void {
+    this.#memory.reserve((end - start) * FOLD_BYTES);
     for (let group = start; group < end; group++) this.#folds.push(this.#definition.start(this.#site));
+  }
+
+  save(groups: Int32Array): Vector[] {
+    return [
+      vectorOf(
+        this.stateTypes[0],
+        Array.from(groups, (group) => this.#folds[group].save?.() ?? []),
+      ),
+    ];
+  }
+
+  restore(groups: Int32Array, state: Batch): void {
+    for (const [i, [saved]] of state.toRows(this.stateTypes).entries())
+      this.#folds[groups[i]].merge?.(saved as Value[]);
   }
 
   add(groups: Int32Array, args: Batch): void {
@@ -47,13 +73,44 @@ export class RunningFolds implements Accumulator {
   }
 }
 
+/** Folds that keep all their values, as array_agg does. They cannot be read back, so the rows are logged too. */
+export class LoggedFolds implements Collection {
+  readonly #folds: Accumulator;
+  readonly #memory: Memory;
+  readonly #log: SpillFile;
+
+  constructor(folds: Accumulator, types: readonly Type[], memory: Memory) {
+    this.#folds = folds;
+    this.#memory = memory;
+    this.#log = new SpillFile(['bigint', ...types], memory);
+  }
+
+  open(start: number, end: number): void {
+    this.#folds.open(start, end);
+  }
+
+  add(groups: Int32Array, args: Batch): void {
+    for (const vector of args.columns()) this.#memory.reserve(heapBytes(vector));
+    this.#log.append(tagged(groups, args));
+    this.#folds.add(groups, args);
+  }
+
+  results(groups: Int32Array): Vector {
+    return this.#folds.results(groups);
+  }
+
+  entries(): Iterable<Batch> {
+    return this.#log.batches();
+  }
+}
+
 /** Puts each row's group before its values, so that one table can hold every group's. */
 export function tagged(groups: Int32Array, values: Batch): Batch {
   return Batch.of(groups.length, [numberVector(Float64Array.from(groups))], values.weights).beside(values);
 }
 
 export function untagged(entries: Batch): Batch {
-  return entries.pick(Array.from({ length: entries.width - 1 }, (_, i) => i + 1));
+  return columnRange(entries, 1);
 }
 
 export function groupsOf(entries: Batch): Int32Array {
@@ -64,7 +121,7 @@ export function groupsOf(entries: Batch): Int32Array {
  * Keeps every group's distinct values with their weights, and folds them when a result is wanted. This is how an
  * aggregate gets its rows in order, and how min, max or a sum of doubles survives a retraction.
  */
-export class DeferredFolds implements Accumulator {
+export class DeferredFolds implements Collection {
   readonly #call: AggregateCall;
   readonly #definition: AggregateFunction;
   readonly #site: CallSite;
@@ -104,18 +161,25 @@ export class DeferredFolds implements Accumulator {
 
   results(groups: Int32Array): Vector {
     const { entries, owners } = this.#entriesOf(groups);
-    const rows = entries.toRows(this.#site.types);
     const folds = Array.from(groups, () => this.#definition.start(this.#site));
     const once =
       this.#call.distinct || this.#definition.accumulator === 'min' || this.#definition.accumulator === 'max';
-    for (const row of sortRows(sortColumns(this.#call.order, this.#layout, entries), entries.length).order) {
-      for (let copies = once ? 1 : (entries.weights as Float64Array)[row]; copies > 0; copies--)
-        addTo(folds[owners[row]], this.#definition, rows[row]);
+    const { order } = sortRows(sortColumns(this.#call.order, this.#layout, entries), entries.length);
+    for (let start = 0; start < order.length; start += BATCH_ROWS) {
+      const some = order.subarray(start, start + BATCH_ROWS);
+      for (const [i, row] of entries.take(some).toRows(this.#site.types).entries()) {
+        for (let copies = once ? 1 : (entries.weights as Float64Array)[some[i]]; copies > 0; copies--)
+          addTo(folds[owners[some[i]]], this.#definition, row);
+      }
     }
     return vectorOf(
       this.#site.returns,
       folds.map((fold) => fold.result()),
     );
+  }
+
+  entries(): Iterable<Batch> {
+    return this.#entries.batches();
   }
 
   /** Each group's entries stay in their order, since a result that has been shown may depend on it. */

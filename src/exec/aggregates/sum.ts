@@ -9,18 +9,20 @@ import {
   DOUBLE_SHIFT,
   doubleAt,
   grow,
+  readDoubles,
   retainDoubles,
   setDouble,
   type Doubles,
 } from '../../storage/paged.ts';
 import type { Memory } from '../../storage/pool.ts';
-import type { Accumulator } from './accumulator.ts';
+import type { Summary } from './accumulator.ts';
 
 /**
  * A sum in two limbs. The low one is a double, at the largest scale seen so far. For exact types, whatever would take
  * it past a safe integer is carried into the high one, which has no limit and which few groups ever need.
  */
-export class Sum implements Accumulator {
+export class Sum implements Summary {
+  readonly stateTypes: readonly Type[];
   readonly #type: Type;
   readonly #memory: Memory;
   /** Two for each group: its low limb, and the weight of its values that are not NULL. */
@@ -30,6 +32,7 @@ export class Sum implements Accumulator {
   #groups = 0;
 
   constructor(type: Type, memory: Memory) {
+    this.stateTypes = [type, 'bigint'];
     this.#type = type;
     this.#memory = memory;
   }
@@ -65,6 +68,28 @@ export class Sum implements Accumulator {
     this.add(groups, results);
   }
 
+  /** The total is saved even where its weight is zero: rows and retractions may have come in any order. */
+  save(groups: Int32Array): Vector[] {
+    const [totals, weights] = [0, 1].map((cell) =>
+      readDoubles(
+        this.#cells,
+        groups.map((group) => 2 * group + cell),
+      ),
+    );
+    const exact = this.#anyCarried(groups) && Array.from(groups, (group) => this.#total(group));
+    return [exact ? vectorOf(this.#type, exact) : numberVector(totals, null, this.#scale), numberVector(weights)];
+  }
+
+  restore(groups: Int32Array, state: Batch): void {
+    this.add(groups, state);
+    const { values: weights } = state.column(1) as NumberVector;
+    for (let i = 0; i < groups.length; i++) addDouble(this.#cells, 2 * groups[i] + 1, weights[i] - 1);
+  }
+
+  #anyCarried(groups: Int32Array): boolean {
+    return this.#carried.size > 0 && groups.some((group) => this.#carried.has(group));
+  }
+
   /** Moves the low limb into the high one, with something more. */
   #carry(group: number, more: Exact): void {
     this.#carried.set(group, add(this.#total(group), more));
@@ -87,7 +112,7 @@ export class Sum implements Accumulator {
 
   results(groups: Int32Array): Vector {
     const cells = this.#cells;
-    if (this.#carried.size > 0 && groups.some((group) => this.#carried.has(group))) {
+    if (this.#anyCarried(groups)) {
       return vectorOf(
         this.#type,
         Array.from(groups, (group) => (doubleAt(cells, 2 * group + 1) === 0 ? null : this.#total(group))),

@@ -5,11 +5,11 @@
  * horizon sees exactly the rows that had arrived by then, however late it runs.
  */
 import type { Batch } from '../../data/batch.ts';
-import { newInts, withScratch } from '../../data/scratch.ts';
+import { newDoubles, newInts, withScratch } from '../../data/scratch.ts';
 import type { Type } from '../../data/types.ts';
 import { rowRange } from '../../data/vector.ts';
-import { HashIndex, NO_ROW, type HashIndexData } from '../../storage/hash-index.ts';
-import { grow, intAt, setInt, type Ints } from '../../storage/paged.ts';
+import { HashIndex, IndexRoom, NO_ROW, type HashIndexData } from '../../storage/hash-index.ts';
+import { appendDoubles, grow, intAt, readDoubles, setInt, type Doubles, type Ints } from '../../storage/paged.ts';
 import type { Memory } from '../../storage/pool.ts';
 import { RowStore, type RowStoreData } from '../../storage/row-store.ts';
 import { isMostlyDead, ZSet } from '../../storage/z-set.ts';
@@ -50,11 +50,17 @@ export interface Shortcuts {
 
 const INDEXING_ROWS = 4096;
 
+/** An index that a copy on this thread builds is shared with the original, and so must live as long as that does. */
+const ORIGINALS = new WeakMap<RowStoreData, IndexRoom>();
+
 export class Stem {
   rows: RowStore;
   readonly #types: readonly Type[];
   readonly #context: Context;
   #memory: Memory;
+  #room: IndexRoom;
+  /** Only an eddy that has spilled needs these. Empty until the first that is not 0. */
+  #stamps: Doubles = [];
   #indexes = new Map<string, IndexData>();
   readonly #tables = new Map<string, HashIndex>();
   /** The sum of the weights, which is how many rows there are once retractions have cancelled theirs. */
@@ -64,6 +70,7 @@ export class Stem {
     this.#types = types;
     this.#context = context;
     this.#memory = context.memory.child();
+    this.#room = new IndexRoom(this.#memory);
     this.rows = RowStore.empty(types, this.#memory);
   }
 
@@ -71,20 +78,44 @@ export class Stem {
     return this.rows.size;
   }
 
-  get data(): StemData {
+  get bytes(): number {
+    return this.#memory.bytes;
+  }
+
+  get hasStamps(): boolean {
+    return this.#stamps.length > 0;
+  }
+
+  stampsOf(rows: Int32Array): Float64Array {
+    return this.hasStamps ? readDoubles(this.#stamps, rows) : newDoubles(rows.length).fill(0);
+  }
+
+  /** For copies to adopt. */
+  share(): StemData {
+    ORIGINALS.set(this.rows.data, this.#room);
+    // An index that is behind would have to be written to, while others are reading it.
+    for (const [name, index] of this.#indexes) {
+      if (index.rows === this.size) continue;
+      this.#indexes.delete(name);
+      this.#tables.delete(name);
+    }
     return { rows: this.rows.data, indexes: this.#indexes };
   }
 
   /** Takes on the rows and indexes of a SteM that no longer changes. */
   adopt({ rows, indexes }: StemData): void {
     this.rows = new RowStore(rows, this.#memory);
-    // One that is behind would have to be written to, and others are reading it.
-    for (const [name, index] of indexes) if (index.rows < rows.size) indexes.delete(name);
+    this.#room = ORIGINALS.get(rows) ?? this.#room;
     this.#indexes = indexes;
   }
 
-  append(batch: Batch): void {
+  append(batch: Batch, stamps?: Float64Array): void {
+    if (this.hasStamps || stamps?.some((stamp) => stamp > 0)) {
+      if (!this.hasStamps) grow('doubles', this.#stamps, 0, this.size, this.#memory, 0);
+      appendDoubles(this.#stamps, this.size, stamps ?? new Float64Array(batch.length), this.#memory);
+    }
     this.rows.append(batch);
+    this.#room.expect(this.size);
     this.#net += batch.weights?.reduce((sum, weight) => sum + weight, 0) ?? batch.length;
   }
 
@@ -128,13 +159,14 @@ export class Stem {
     if (table === undefined) {
       table = new HashIndex(
         columns.map((column) => this.rows.data.columns[column]),
-        this.#memory,
+        this.#room.memory,
         this.#indexes.get(name)?.table,
       );
       this.#tables.set(name, table);
       if (!this.#indexes.has(name)) this.#indexes.set(name, { table: table.data, rows: 0, next: [] });
     }
     const index = this.#indexes.get(name) as IndexData;
+    if (index.rows < this.size) this.#room.expect(0);
     while (index.rows < this.size) {
       // While every key has been new, the rest probably are too, and growing once beats doubling many times.
       if (index.rows > 0 && index.next.length === 0) table.reserve(this.size);
@@ -143,7 +175,7 @@ export class Stem {
         const heads = table.insert(this.rows.read(rowRange(first, end)).pick(columns).columns(), end - first, {
           first,
         });
-        if (table.data.keys < end) chain(index.next, heads, first, this.#memory);
+        if (table.data.keys < end) chain(index.next, heads, first, this.#room.memory);
       });
       index.rows = end;
     }
@@ -175,6 +207,8 @@ export class Stem {
   clear(): void {
     this.#memory.release();
     this.#memory = this.#context.memory.child();
+    this.#room = new IndexRoom(this.#memory);
+    this.#stamps = [];
     this.rows = RowStore.empty(this.#types, this.#memory);
     this.#indexes = new Map();
     this.#tables.clear();

@@ -1,5 +1,7 @@
-import { newInts } from '../../data/scratch.ts';
-import { rowRange } from '../../data/vector.ts';
+import { Batch } from '../../data/batch.ts';
+import { newDoubles, newInts } from '../../data/scratch.ts';
+import type { Type } from '../../data/types.ts';
+import { numberVector, rowRange, type NumberVector } from '../../data/vector.ts';
 import {
   addDouble,
   appendDoubles,
@@ -17,6 +19,9 @@ import type { Memory } from '../../storage/pool.ts';
 /** What has been said of a row. */
 const [UNSAID, MATCHED, UNMATCHED] = [0, 1, 2];
 
+/** The columns in which a row's count and verdict are spilled. */
+export const STATE_TYPES: readonly Type[] = ['bigint', 'bigint'];
+
 /** For each stored row of one side of a join: the summed weight of its matches, and the verdict that it was given. */
 export class MatchCounts {
   readonly #memory: Memory;
@@ -30,6 +35,30 @@ export class MatchCounts {
 
   constructor(parent: Memory) {
     this.#memory = parent.child();
+  }
+
+  /** The state of rows that have met nothing yet. */
+  static blank(rows: number): Batch {
+    const zeros = numberVector(newDoubles(rows).fill(0));
+    return Batch.of(rows, [zeros, zeros]);
+  }
+
+  get bytes(): number {
+    return this.#memory.bytes;
+  }
+
+  save(rows: Int32Array): Batch {
+    return Batch.of(
+      rows.length,
+      [this.#counts, this.#said].map((pages) => numberVector(readDoubles(pages, rows))),
+    );
+  }
+
+  /** Adds rows with saved state. */
+  restore(state: Batch): void {
+    for (const [column, pages] of [this.#counts, this.#said].entries())
+      appendDoubles(pages, this.#size, (state.column(column) as NumberVector).values, this.#memory);
+    this.#size += state.length;
   }
 
   extend(rows: number): void {
@@ -77,10 +106,13 @@ export class MatchCounts {
   /** Once all is settled: the counts of just these rows, numbered in this order. It takes the place of this object. */
   retain(rows: Int32Array, parent: Memory): MatchCounts {
     const kept = new MatchCounts(parent);
-    appendDoubles(kept.#counts, 0, readDoubles(this.#counts, rows), kept.#memory);
-    appendDoubles(kept.#said, 0, readDoubles(this.#said, rows), kept.#memory);
-    kept.#size = kept.#reviewed = rows.length;
-    this.#memory.release();
+    kept.restore(this.save(rows));
+    kept.#reviewed = rows.length;
+    this.release();
     return kept;
+  }
+
+  release(): void {
+    this.#memory.release();
   }
 }
