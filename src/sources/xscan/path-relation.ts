@@ -10,7 +10,9 @@ import type { Batch } from '../../data/batch.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { excerpt } from '../../data/excerpt.ts';
 import type { Field } from '../../data/types.ts';
+import { widen } from '../../formats/inference.ts';
 import { MAX_COLUMNS } from '../../formats/json/levels.ts';
+import { NESTED, TEXT } from '../../formats/kernels/abi.ts';
 import { linesBefore } from '../../formats/kernels/kernels.ts';
 import type { Fault } from '../../formats/layout.ts';
 import { fileChanged, type Input } from '../../io/input.ts';
@@ -164,6 +166,17 @@ export class PathRelation implements Relation, Document {
       if (wait || !(error instanceof EddylineError)) throw blamed(error, this.#context.name);
     }
     return this.#publish();
+  }
+
+  /** Gives as text, or as JSON, the columns that other files have made so, and so keeps their spelling. */
+  keepSpelling(combined: readonly Field[]): void {
+    const types = new Map(combined.map(({ name, type }) => [name, type]));
+    for (const { name, field } of this.#published) {
+      const type = types.get(name);
+      if (field !== undefined && (type === 'text' || type === 'json'))
+        field.column = widen(field.column, type === 'text' ? TEXT : NESTED);
+    }
+    this.#publish();
   }
 
   async ready(cursor: RecordCursor, line: number, signal: AbortSignal): Promise<void> {
