@@ -43,7 +43,8 @@ export function deliver(query: Query): AsyncGenerator<Delivery, void> {
       execution.stopAt(undefined);
     };
     // Until a table that is read by key has given a record, `*` does not know its columns, and unmatched rows wait.
-    const shaped = (): boolean => [...watched].every((key) => execution.inbox.recordsOf(key) !== 0);
+    const shaped = (): boolean =>
+      [...watched].every((key) => execution.inbox.recordsOf(key) !== 0 || execution.recordsOf(key) > 0);
     const held: Batch[] = [];
     function* release(): Generator<Delivery> {
       for (const batch of held.splice(0)) {

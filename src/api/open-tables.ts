@@ -1,6 +1,8 @@
 /** The sources that one query reads, from their opening to their closing. They outlast its plans. */
 import { COVERED, type Fired, type Relation, type Source, type Transfer } from '../catalog/source.ts';
 import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
+import { withAlternatives } from '../exec/access/alternatives.ts';
+import type { Tuning } from '../exec/operator.ts';
 import type { Budget, Host } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
 import { displayName } from '../io/redact.ts';
@@ -10,6 +12,7 @@ export interface TablesContext {
   readonly sourceOf: (reference: TableReference) => Source;
   readonly host: Host;
   readonly pool: Budget;
+  readonly tuning: Tuning;
   /** Its reason is an EddylineError. */
   readonly signal: AbortSignal;
 }
@@ -71,10 +74,11 @@ export class OpenTables {
 
   /** Opens them all at once. */
   open(): Promise<void> {
-    const { sourceOf, host, pool, fired } = this.#context;
+    const { sourceOf, host, pool, fired, tuning } = this.#context;
     const { signal } = this.#lifetime;
     const openOne = async (reference: TableReference): Promise<void> => {
       const [{ key }, name] = [reference, nameOf(reference)];
+      const firedHere: Fired = (rule, reason) => fired(rule, `${name}: ${reason}`);
       try {
         const relation = await sourceOf(reference).open({
           name,
@@ -82,12 +86,19 @@ export class OpenTables {
           budget: pool,
           signal,
           report: (transfer) => this.transfers.set(key, transfer),
-          fired: (rule, reason) => fired(rule, `${name}: ${reason}`),
           lost: (error, needed = false) => this.#lose(key, error, needed),
           mayRestart: () => !this.delivered,
+          fired: firedHere,
+        });
+        const adaptive = tuning.routing !== 'fixed';
+        const lookups = withAlternatives(relation.lookups ?? [], {
+          clock: host.clock,
+          fired: firedHere,
+          signal,
+          adaptive,
         });
         if (signal.aborted) relation.close?.();
-        else this.byKey.set(key, { name, relation, hasGap: () => this.losses.has(key) });
+        else this.byKey.set(key, { name, relation, lookups, hasGap: () => this.losses.has(key) });
       } catch (error) {
         this.byKey.set(key, { name, relation: UNREADABLE });
         this.#failed(key, error);

@@ -23,7 +23,7 @@ export function progressOf(tables: OpenTables, execution: Execution | undefined)
       name: nameOf(reference),
       state:
         failure !== undefined ? 'failed' : throttled && state !== 'done' && state !== 'stopped' ? 'throttled' : state,
-      rows: (feed?.records ?? 0) + (lookedUp ?? 0),
+      rows: execution?.recordsOf(reference.key) ?? 0,
       prefix: lookedUp === undefined && !tables.losses.has(reference.key) && !feed?.request.filters?.length,
       bytes,
       ...(totalBytes !== undefined && { totalBytes }),
@@ -34,12 +34,4 @@ export function progressOf(tables: OpenTables, execution: Execution | undefined)
   });
 }
 
-export function describeProgress({ name, rows, bytes, requests, retries = 0, state }: SourceProgress): string {
-  const repeated = retries > 0 ? ` (${retries} retried)` : '';
-  return `Read ${name}: ${counted(rows, 'record')}, ${counted(bytes, 'byte')}, ${counted(requests, 'request')}${repeated}, ${state}`;
-}
-
-/** `1,234 rows`. */
-export function counted(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
-}
+export { counted } from '../data/counted.ts';

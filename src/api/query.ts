@@ -5,27 +5,28 @@
 import { Restart, SchemaChange, type Fired } from '../catalog/source.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { withUniqueNames } from '../data/unique-names.ts';
+import type { Standings } from '../exec/access/standings.ts';
 import { Execution } from '../exec/execution.ts';
-import { seeded, type Tuning } from '../exec/operator.ts';
+import { seeded } from '../exec/operator.ts';
 import { ProvisionalErrors } from '../exec/provisional-errors.ts';
 import { Requests } from '../exec/requests/requests.ts';
 import { SourceFailure } from '../exec/source-failure.ts';
 import type { ThreadPool } from '../exec/threads/thread-pool.ts';
 import { AwaitedColumn, type BindOptions, type OpenTable } from '../plan/bind/binder.ts';
-import { explain } from '../plan/explain.ts';
 import { planQuery, tablesOf, type PlannedQuery, type Refinement } from '../plan/planner.ts';
+import { programNodes } from '../plan/tree.ts';
 import type * as ast from '../sql/ast.ts';
 import { Memory, type Pool } from '../storage/pool.ts';
+import { describeRun, describeSources, Firings } from './analysis.ts';
 import { OpenTables, type TablesContext } from './open-tables.ts';
-import { counted, describeProgress, progressOf } from './progress.ts';
+import { progressOf } from './progress.ts';
 import type { Ending, SourceProgress } from './results.ts';
 import { callable, type UserFunction } from './user-function.ts';
 
 export interface QueryContext extends TablesContext {
-  readonly bind: Omit<BindOptions, 'environment'>;
+  readonly bind: Omit<BindOptions, 'environment' | 'adaptive'>;
   readonly timeZone: string;
   readonly functions: ReadonlyMap<string, UserFunction>;
-  readonly tuning: Tuning;
   readonly refinement: Refinement;
   readonly pool: Pool;
   readonly threads: ThreadPool;
@@ -59,12 +60,13 @@ export class Query {
   readonly context: QueryContext;
   readonly tables: OpenTables;
   readonly #query: ast.Query;
-  readonly bind: BindOptions;
+  bind: BindOptions;
   readonly #requests = new Requests();
+  readonly #standings = new Map<string, Standings>();
   readonly #started: number;
   readonly #surprises: Surprise[] = [];
-  readonly #firings: string[] = [];
-  readonly #fired: Fired = (rule, reason) => void this.#firings.push(`Rule ${rule} at ${this.elapsedMs} ms: ${reason}`);
+  readonly #firings = new Firings();
+  readonly #fired: Fired = (rule, reason) => this.#firings.add(rule, reason, this.elapsedMs);
   #execution: Execution | undefined;
 
   constructor(query: ast.Query, context: QueryContext) {
@@ -72,7 +74,11 @@ export class Query {
     const functions = callable(context.functions.values(), this.#requests, lifetime.signal);
     this.context = context;
     this.#query = query;
-    this.bind = { ...context.bind, environment: { timeZone: context.timeZone, functions } };
+    this.bind = {
+      ...context.bind,
+      adaptive: context.tuning.routing !== 'fixed',
+      environment: { timeZone: context.timeZone, functions },
+    };
     this.tables = new OpenTables(tablesOf(query, this.bind), lifetime, { ...context, fired: this.#fired });
     this.#started = context.host.clock.now();
   }
@@ -123,7 +129,10 @@ export class Query {
       } finally {
         memory.release();
       }
-      if (tables.failures === failures && !(await tables.survey(true, watched))) throw awaited;
+      if (tables.failures !== failures || (await tables.survey(true, watched))) continue;
+      // A rare column may be in none of the records that were fetched by key, and yet in the table.
+      if (!fetchesByKey(planned)) throw awaited;
+      this.bind = { ...this.bind, adaptive: false };
     }
   }
 
@@ -139,6 +148,7 @@ export class Query {
         memory,
         errors,
         fired: this.#fired,
+        standings: this.#standings,
         random: seeded(tuning.seed),
         now: () => host.clock.now(),
       },
@@ -158,6 +168,7 @@ export class Query {
     const source = (this.tables.byKey.get(table) as OpenTable).name;
     const repeated = this.#surprises.some((surprise) => surprise.source === source);
     this.#surprises.push({ source, change: cause });
+    this.#fired('schema change', `Planned again: in ${source}, ${cause.message}`);
     // A sparse source could surprise once for each column. So now find all that is there to be found.
     if (repeated) await this.tables.survey(false, [table]);
   }
@@ -171,21 +182,23 @@ export class Query {
     return { status: this.#execution?.finished ? whole : 'partial', sources: this.progress() };
   }
 
-  /** The current plan, with the rows that each operator has given. */
+  /** The current plan with what has been measured, what each source has given, and the rules that have fired. */
   explain(): string[] {
     const execution = this.#execution;
     if (execution === undefined) return [];
-    const rows = new Map(execution.dataflow.nodes.map((node) => [node.plan, counted(node.rows, 'row')]));
-    return [
-      ...explain(execution.program, (plan) => rows.get(plan)),
-      ...this.progress().map(describeProgress),
-      ...this.#firings,
-      ...this.#surprises.map(({ source, change }) => `Planned again: in ${source}, ${change.message}`),
-    ];
+    return [...describeRun(execution), ...describeSources(this.tables, this.progress()), ...this.#firings.lines];
   }
 
   close(): void {
     this.tables.close();
     this.context.pool.trim();
   }
+}
+
+function fetchesByKey({ program, watched }: PlannedQuery): boolean {
+  return programNodes(program).some((plan) =>
+    plan.kind === 'competition'
+      ? watched.has(plan.input.table)
+      : plan.kind === 'scan' && plan.keyFilters && watched.has(plan.table),
+  );
 }

@@ -46,7 +46,7 @@ export interface Relation {
   readonly blank?: boolean;
   /** True if reading costs only processor time. The engine reads such relations in turn, and the others all at once. */
   readonly local?: boolean;
-  /** A guess, for planning. */
+  /** A guess, which may improve as it is read. */
   readonly estimatedRows?: number;
   /** What has been fetched so far. */
   readonly transfer?: Transfer;
@@ -64,6 +64,9 @@ export interface Relation {
 
   /** Ways to fetch just the rows that have given values in some columns. Those columns must be listed from the start. */
   readonly lookups?: readonly Lookup[];
+
+  /** The `api` whose capacity the scan uses. */
+  readonly api?: string;
 
   /** Whether a scan can make use of a filter. No I/O. The engine applies every filter itself too. */
   accepts?(filter: SourceFilter): boolean;
@@ -89,8 +92,8 @@ export interface ScanRequest {
   /** Accepted filters. The scan may leave out rows that fail them, and coverage is then of the rest. */
   readonly filters?: readonly SourceFilter[];
   /**
-   * The query may well stop after about this many rows. It is only a guide to page sizes and read-ahead: the scan
-   * must go on for as long as it is pulled.
+   * The query may well stop after about this many rows, or with Infinity, at any point. It is only a guide to page
+   * sizes and read-ahead: the scan must go on for as long as it is pulled.
    */
   readonly limit?: number;
 }
@@ -106,12 +109,29 @@ export interface SourceFilter {
 export interface Lookup {
   /** The columns whose values make up a key. */
   readonly needs: readonly string[];
+  /** For EXPLAIN ANALYZE. It holds no secrets. */
+  readonly name?: string;
+  /** What the engine goes by, where it has a choice of access methods. */
+  readonly capacity?: Capacity;
   /**
    * Resolves once all rows with the key are in hand, which is its coverage; there may be none. The engine asks for
    * each key once in a query, never with a NULL, and for thousands at a time: pacing and batching are the source's work.
    * `columns` are those that the query is known to want.
    */
   fetch(key: readonly Value[], types: readonly Type[], columns: readonly string[]): Promise<Found>;
+}
+
+export interface Capacity {
+  /** Keys in one request. The default is 1. */
+  readonly batch?: number;
+  /** Requests in flight at once. The default is 16. */
+  readonly concurrency?: number;
+  /** Requests a second, if that is limited. */
+  readonly rateLimit?: number;
+  /** How many more requests the server will take before it imposes a wait, if it has said. */
+  readonly quota?: number;
+  /** Access methods with the same `api` share all of these but `batch`. */
+  readonly api?: string;
 }
 
 /**

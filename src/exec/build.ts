@@ -3,6 +3,7 @@ import { changeAnalysis, retracts, type Changes } from '../plan/changes.ts';
 import { estimator } from '../plan/estimate.ts';
 import type { Plan, Program } from '../plan/plan.ts';
 import { callsUser, columnsOf, inputsOf, project } from '../plan/tree.ts';
+import { Competition } from './access/competition.ts';
 import { Aggregate } from './aggregates/aggregate.ts';
 import { Dataflow, Node } from './dataflow.ts';
 import { Eddy } from './eddy/eddy.ts';
@@ -19,8 +20,11 @@ import { Sort } from './operators/sort.ts';
 import { Values } from './operators/values.ts';
 import { newProfile } from './profile.ts';
 import { Lookup } from './requests/lookup.ts';
+import { Reducer } from './requests/reducer.ts';
 import { Suspending } from './requests/suspending.ts';
 import { Window } from './window/window.ts';
+
+const PASS_ON: Operator = { push: (batch) => batch, detach: () => ({}) };
 
 /**
  * Snapshots are possible only if `context` has somewhere to put provisional errors. Without, nothing is retracted.
@@ -55,12 +59,18 @@ export function buildDataflow(program: Program, context: Context, tables: Change
     };
     const node: Node = new Node(plan, createOperator(running, changes, own), own);
     for (const [port, input] of inputs.entries()) input.feeds(node, port);
+    for (const id of keysTakenBy(plan)) context.keySets?.get(id)?.takers.push(node);
     nodes.push(node);
     return node;
   };
   add(program.root);
   const dataflow = new Dataflow(nodes, context);
   return dataflow;
+}
+
+function keysTakenBy(plan: Plan): number[] {
+  if (plan.kind === 'competition') return plan.keys === undefined ? [] : [plan.keys];
+  return plan.kind === 'scan' || plan.kind === 'filter' ? (plan.keyFilters ?? []).map(({ keys }) => keys) : [];
 }
 
 /** Undefined for a leaf. `changes` says how each input changes. */
@@ -80,6 +90,12 @@ export function createOperator(plan: Plan, changes: readonly Changes[], context:
     }
     case 'lookup':
       return new Lookup(plan, changes[0], context);
+    case 'reducer':
+      return new Reducer(plan, context);
+    case 'competition':
+      return new Competition(plan, context);
+    case 'keys':
+      return context.keySets?.get(plan.id) ?? PASS_ON;
     case 'expand':
       return new Expand(plan, context);
     case 'join':
@@ -97,7 +113,7 @@ export function createOperator(plan: Plan, changes: readonly Changes[], context:
     case 'limit':
       return new Limit(plan);
     case 'union':
-      return { push: (batch) => batch, detach: () => ({}) };
+      return PASS_ON;
     case 'recursive':
       return new Recursive(plan, nested, context);
     case 'reevaluate':

@@ -46,6 +46,7 @@ export class Dataflow {
   /** Each after its inputs. The last is the root. */
   readonly nodes: readonly Node[];
   readonly #context: Pick<Context, 'routing' | 'random' | 'now'>;
+  readonly #polled: readonly Node[];
   readonly #stacks: Stack[] = [];
   /** The root's batches, not yet handed over. */
   readonly #ready: Batch[] = [];
@@ -53,6 +54,7 @@ export class Dataflow {
 
   constructor(nodes: readonly Node[], context: Pick<Context, 'routing' | 'random' | 'now'>) {
     this.nodes = nodes;
+    this.#polled = nodes.filter(({ operator }) => operator?.poll !== undefined);
     this.#context = context;
   }
 
@@ -84,12 +86,36 @@ export class Dataflow {
 
   /** Runs to a quiet point, giving the root's batches. Each is valid only until the next step. */
   *run(): Task {
-    yield* this.#drain();
-    if (!this.#endsPending) return;
-    for (const node of this.nodes) {
-      if (node.state === 'covered' || (node.state === 'open' && isExhausted(node))) yield* this.#end(node);
+    do {
+      yield* this.#drain();
+      if (!this.#endsPending) continue;
+      for (const node of this.nodes) {
+        if (node.state === 'covered' || (node.state === 'open' && isExhausted(node))) yield* this.#end(node);
+      }
+      this.#endsPending = false;
+    } while (this.#poll());
+  }
+
+  /** Returns whether that has made more work. */
+  #poll(): boolean {
+    let acted = false;
+    for (const node of this.#polled) {
+      if (node.state !== 'open') continue;
+      const output = this.#timed(node, () => node.operator?.poll?.());
+      this.admit(node, output);
+      if (node.operator?.satisfied === true) this.#disconnect(node);
+      acted ||= output !== undefined || this.#endsPending;
     }
-    this.#endsPending = false;
+    return acted;
+  }
+
+  /** When an operator must next be polled. */
+  get deadline(): number {
+    return Math.min(...this.#polled.map(({ state, operator }) => (state === 'open' && operator?.deadline) || Infinity));
+  }
+
+  get backlog(): number {
+    return this.nodes.reduce((sum, { state, operator }) => sum + ((state === 'open' && operator?.backlog) || 0), 0);
   }
 
   /** At a quiet point, has every operator give what has changed, upstream first. */

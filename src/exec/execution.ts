@@ -1,18 +1,19 @@
 /** One run of a plan: it waits for the sources, admits what they bring, and lets the dataflow work in time slices. */
-import { Restart, SchemaChange } from '../catalog/source.ts';
 import type { Batch } from '../data/batch.ts';
 import type { Host } from '../host/host.ts';
 import { onAbort } from '../io/abort.ts';
 import type { OpenTable } from '../plan/bind/binder.ts';
-import { estimator } from '../plan/estimate.ts';
 import type { Program, Scan } from '../plan/plan.ts';
+import { programNodes } from '../plan/tree.ts';
 import { buildDataflow } from './build.ts';
 import type { Dataflow, Node } from './dataflow.ts';
 import { Feed, type Mark } from './feed.ts';
+import { KeySet } from './keys/key-set.ts';
 import type { Context, Task } from './operator.ts';
+import { ReadingOrder } from './reading-order.ts';
 import { Inbox } from './requests/inbox.ts';
 import type { Requests } from './requests/requests.ts';
-import { SourceFailure } from './source-failure.ts';
+import { callsForNewPlan, SourceFailure } from './source-failure.ts';
 import { Stalls } from './spill/stalls.ts';
 import type { ThreadPool } from './threads/thread-pool.ts';
 
@@ -43,22 +44,21 @@ export class Execution {
   readonly program: Program;
   readonly dataflow: Dataflow;
   readonly inbox: Inbox;
-  /** Local ones are read in this order. */
   readonly feeds: readonly Feed[];
   readonly #options: ExecutionOptions;
   readonly #stalls: Stalls;
-  /** While set, no reply is admitted. */
-  #replaying = false;
+  readonly #order: ReadingOrder;
   #sliceEnd = 0;
   #wake = (): void => {};
 
   constructor(program: Program, options: ExecutionOptions) {
     const { tables, watched, requests } = options;
     const inbox = new Inbox(program, requests, tables, watched);
+    const collected = programNodes(program).filter((plan) => plan.kind === 'keys');
     const context: Context = {
       ...options.context,
       inbox,
-
+      keySets: new Map(collected.map((plan) => [plan.id, new KeySet(plan, options.context.memory)])),
       wait: (reply, resume) => inbox.wait(reply, resume),
     };
     requests.onArrival = () => this.#wake();
@@ -67,10 +67,11 @@ export class Execution {
     this.#stalls = new Stalls(options.host.clock);
     this.program = program;
     this.dataflow = buildDataflow(program, context);
+    this.#order = new ReadingOrder(program, this.dataflow);
     // A snapshot must see a table at one point, however often it is named. Otherwise each mention of a local one
     // is read in its own turn, which costs less than storing one while the other is read.
     const groups = new Map<string | number, Node[]>();
-    for (const leaf of readingOrder(this.dataflow.root, program)) {
+    for (const leaf of this.#order.leaves) {
       const { table, ordinal } = leaf.plan as Scan;
       const group = context.errors === undefined && tables.get(table)?.relation.local ? ordinal : table;
       groups.set(group, [...(groups.get(group) ?? []), leaf]);
@@ -89,13 +90,18 @@ export class Execution {
     return this.dataflow.root.state === 'ended';
   }
 
+  /** How many records a table has given, by any access method. */
+  recordsOf(table: string): number {
+    return (this.feeds.find(({ key }) => key === table)?.records ?? 0) + (this.inbox.recordsOf(table) ?? 0);
+  }
+
   marks(): Map<number, Mark> {
     return new Map(this.feeds.map((feed) => [feed.ordinal, feed.mark]));
   }
 
   /** Reads only as far as an earlier run had, or with no marks, to the end. */
   stopAt(marks: ReadonlyMap<number, Mark> | undefined): void {
-    this.#replaying = marks !== undefined;
+    this.inbox.replaying = marks !== undefined;
     for (const feed of this.feeds) feed.stopAt = marks && (marks.get(feed.ordinal) ?? { records: 0, ended: false });
   }
 
@@ -118,7 +124,10 @@ export class Execution {
         yield* this.#work(this.dataflow.run());
         if (this.finished) return;
         // A run that is given up and the one that replays it must both have given every row that their marks imply.
-        if (this.dataflow.behind && (this.#stalls.due || failure !== undefined || (this.#replaying && this.idle))) {
+        if (
+          this.dataflow.behind &&
+          (this.#stalls.due || failure !== undefined || (this.inbox.replaying && this.idle))
+        ) {
           yield* this.#stalls.catchUp(this.#work(this.dataflow.catchUp()));
           continue;
         }
@@ -130,12 +139,11 @@ export class Execution {
             feed.admit();
           } catch (error) {
             if (!(error instanceof SourceFailure)) throw error;
-            if (!(error.cause instanceof SchemaChange || error.cause instanceof Restart) && tolerated(error))
-              feed.end();
+            if (!callsForNewPlan(error.cause) && tolerated(error)) feed.end();
             else failure ??= error;
           }
         }
-        if (!this.#replaying) failure ??= this.inbox.admit(tolerated);
+        if (!this.inbox.replaying) failure ??= this.inbox.admit(tolerated);
       }
     } finally {
       unlisten();
@@ -170,33 +178,35 @@ export class Execution {
   /** Remote sources are all read at once. Local ones cost only processor time, so they take turns. */
   async #arrivals(): Promise<Feed[]> {
     for (const feed of this.feeds) if (feed.leaves.every((leaf) => leaf.state === 'abandoned')) await feed.stop();
+    const { requests, signal, host } = this.#options;
+    const { replaying } = this.inbox;
+    const now = host.clock.now();
     const due = this.feeds.filter((feed) => feed.isDue);
-    const local = due.find((feed) => feed.table.relation.local);
-    const { requests, signal } = this.#options;
-    const swamped = requests.unanswered > MAX_UNANSWERED && !this.#replaying;
-    const active = swamped ? [] : due.filter((feed) => feed === local || !feed.table.relation.local);
+    const ready = due.filter((feed) => feed.heldUntil <= now);
+    const local = this.#nextLocal(ready.filter((feed) => feed.table.relation.local));
+    const swamped = requests.unanswered + this.dataflow.backlog > MAX_UNANSWERED && !replaying;
+    const active = swamped ? [] : ready.filter((feed) => feed === local || !feed.table.relation.local);
     if (!signal.aborted) {
       const woken = new Promise<void>((resolve) => (this.#wake = resolve));
       for (const feed of active) feed.pull(() => this.#wake());
-      if (!active.some((feed) => feed.hasArrival) && (this.#replaying || requests.arrivals.length === 0))
+      if (!due.some((feed) => feed.hasArrival) && (replaying || requests.arrivals.length === 0)) {
+        const deadline = Math.min(
+          this.dataflow.deadline,
+          ...due.map(({ heldUntil: at }) => (at > now ? at : Infinity)),
+        );
+        const cancel = deadline < Infinity ? host.clock.after(deadline - now, this.#wake) : undefined;
         await (local === undefined && this.dataflow.behind ? this.#stalls.wait(woken, this.#wake) : woken);
+        cancel?.();
+      }
     }
     return due.filter((feed) => feed.hasArrival);
   }
-}
 
-/** The scans, each join's smaller inputs before its larger ones, so that the largest need not be stored. */
-function readingOrder(root: Node, program: Program): Node[] {
-  const rowsOf = estimator(program);
-  const seen = new Set<Node>();
-  const visit = (node: Node): void => {
-    if (seen.has(node)) return;
-    seen.add(node);
-    const joins = node.plan.kind === 'eddy' || node.plan.kind === 'join';
-    const inputs = joins ? node.inputs.toSorted((a, b) => rowsOf(a.plan) - rowsOf(b.plan)) : node.inputs;
-    // A recursion's first input drives the joins in its step.
-    for (const input of node.plan.kind === 'recursive' ? inputs.toReversed() : inputs) visit(input);
-  };
-  visit(root);
-  return [...seen].filter((node) => node.plan.kind === 'scan');
+  #nextLocal(feeds: readonly Feed[]): Feed | undefined {
+    if (feeds.length < 2) return feeds.at(0);
+    const { routing, fired } = this.#options.context;
+    const feedOf = (leaf: Node): Feed | undefined => feeds.find(({ leaves }) => leaves.includes(leaf));
+    if (routing !== 'fixed') this.#order.revise((leaf) => feedOf(leaf) !== undefined, fired);
+    return this.#order.leaves.map(feedOf).find((feed) => feed !== undefined);
+  }
 }

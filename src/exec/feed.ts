@@ -6,8 +6,10 @@ import type { Scan } from '../plan/plan.ts';
 import type { OpenTable } from '../plan/bind/binder.ts';
 import { splitScan } from '../sources/split-scan.ts';
 import type { Node } from './dataflow.ts';
+import { Narrowing, type Narrowed } from './keys/narrowing.ts';
+import type { Operator } from './operator.ts';
 import { requestName } from './requests/requests.ts';
-import { SourceFailure } from './source-failure.ts';
+import { callsForNewPlan, SourceFailure } from './source-failure.ts';
 import { parallelScan, type ParallelOptions } from './threads/parallel-scan.ts';
 
 /** Some records of a source, ready to go in. Rows and counters commit together. */
@@ -20,6 +22,7 @@ export interface Admission {
 export interface Mark {
   readonly records: number;
   readonly ended: boolean;
+  readonly narrowed?: Narrowed;
 }
 
 export class Feed {
@@ -31,23 +34,36 @@ export class Feed {
   state: 'waiting' | 'reading' | 'done' | 'stopped' = 'waiting';
   /** While set, the feed goes only this far. */
   stopAt: Mark | undefined;
-  readonly request: ScanRequest;
+  readonly #request: ScanRequest;
+  readonly #narrowing: Narrowing | undefined;
   readonly #options: ParallelOptions;
-  readonly #controller = new AbortController();
+  #controller = new AbortController();
   #admissions: AsyncGenerator<Admission> | undefined;
   #inSplits = false;
   #pulling: Promise<void> | undefined;
   #arrived: { readonly step: IteratorResult<Admission> } | { readonly error: unknown } | undefined;
+  /** What has arrived is a failure, which is put aside for as long as its readers can do without the scan. */
+  #spared = false;
+  /** When it was first pulled, and when something last arrived. */
+  #startMs: number | undefined;
+  #latestMs = 0;
 
   constructor(table: OpenTable, leaves: readonly Node[], watchNewColumns: boolean, options: ParallelOptions) {
     this.key = (leaves[0].plan as Scan).table;
     this.table = table;
     this.leaves = leaves;
-    this.request = requestFor(
+    this.#request = requestFor(
       leaves.map(({ plan }) => plan as Scan),
       watchNewColumns,
     );
+    const scan = leaves[0].plan as Scan;
+    if (leaves.length === 1 && scan.keyFilters !== undefined)
+      this.#narrowing = new Narrowing(scan, this.#request, table.relation, options.context);
     this.#options = options;
+  }
+
+  get request(): ScanRequest {
+    return this.#narrowing?.request ?? this.#request;
   }
 
   /** The same for this read in every plan of the query. */
@@ -55,8 +71,12 @@ export class Feed {
     return Math.min(...this.leaves.map(({ plan }) => (plan as Scan).ordinal));
   }
 
+  get elapsedMs(): number {
+    return this.#latestMs - (this.#startMs ?? this.#latestMs);
+  }
+
   get mark(): Mark {
-    return { records: this.records, ended: this.state === 'done' };
+    return { records: this.records, ended: this.state === 'done', narrowed: this.#narrowing?.narrowed };
   }
 
   /** Whether it has more to give that the query wants now. */
@@ -65,14 +85,33 @@ export class Feed {
     return this.stopAt === undefined || this.stopAt.ended || this.records < this.stopAt.records;
   }
 
+  /** The time before which it should not be pulled. */
+  get heldUntil(): number {
+    if (this.stopAt === undefined && this.#readers.every((reader) => reader?.appetite === 'rests')) return Infinity;
+    return (this.records === 0 && this.stopAt === undefined && this.state !== 'waiting') ||
+      this.#narrowing === undefined
+      ? -Infinity
+      : this.#narrowing.heldUntil(this.records, this.stopAt);
+  }
+
   get hasArrival(): boolean {
-    return this.#arrived !== undefined;
+    return this.#arrived !== undefined && !(this.#spared && this.#isDispensable);
+  }
+
+  get #readers(): (Operator | undefined)[] {
+    return this.leaves.flatMap(({ outputs }) => outputs.map(({ node }) => node.operator));
+  }
+
+  get #isDispensable(): boolean {
+    return this.#readers.every((reader) => (reader?.appetite ?? 'needs') !== 'needs');
   }
 
   /** Asks for more, unless that is under way. */
   pull(wake: () => void): void {
     if (this.#pulling !== undefined || this.#arrived !== undefined) return;
+    const { now } = this.#options.context;
     this.state = 'reading';
+    this.#startMs ??= this.#latestMs = now();
     this.#admissions ??= this.#read();
     this.#pulling = this.#admissions
       .next()
@@ -82,6 +121,7 @@ export class Feed {
       )
       .then((arrived) => {
         this.#arrived = arrived;
+        this.#latestMs = now();
         this.#pulling = undefined;
         wake();
       });
@@ -90,8 +130,13 @@ export class Feed {
   /** Puts what has arrived into the dataflow, or throws a SourceFailure. */
   admit(): void {
     const arrived = this.#arrived;
-    this.#arrived = undefined;
     if (arrived === undefined) return;
+    if ('error' in arrived && !callsForNewPlan(arrived.error) && this.#isDispensable) {
+      this.#spared = true;
+      for (const reader of this.#readers) reader?.starve?.(arrived.error);
+      return;
+    }
+    this.#arrived = undefined;
     if ('error' in arrived) throw new SourceFailure(this.key, arrived.error);
     if (arrived.step.done) this.end();
     else {
@@ -128,8 +173,9 @@ export class Feed {
           dataflow.admit(leaf, own.length > context.batchRows ? own.chunks(context.batchRows) : own);
       }
     };
+    this.#narrowing?.narrow(0, this.stopAt);
     const splits =
-      this.stopAt === undefined || this.stopAt.ended || this.stopAt.records === 0
+      (this.stopAt === undefined || this.stopAt.ended || this.stopAt.records === 0) && !this.#narrowing?.isEmpty
         ? splitScan(this.table.relation, this.request, this.#options.threads.count, this.#controller.signal)
         : undefined;
     this.#inSplits = splits !== undefined;
@@ -139,16 +185,25 @@ export class Feed {
   }
 
   async *#scan(relation: Relation, fanOut: (batch: Batch) => void): AsyncGenerator<Admission> {
-    for await (const item of relation.scan?.(this.request, this.#controller.signal) ?? []) {
+    const narrowing = this.#narrowing;
+    if (narrowing?.isEmpty) return;
+    const controller = this.#controller;
+    for await (const item of relation.scan?.(this.request, controller.signal) ?? []) {
       if (!(item instanceof Batch)) return;
       const cut =
         this.stopAt === undefined || this.stopAt.ended
           ? item.length
           : Math.min(this.stopAt.records - this.records, item.length);
       for (const batch of [item.slice(0, cut), item.slice(cut, item.length)]) {
-        if (batch.length > 0) yield { records: batch.length, apply: () => fanOut(batch) };
+        if (batch.length > 0)
+          yield { records: batch.length, apply: () => fanOut(narrowing?.fresh(batch, this.records) ?? batch) };
       }
+      if (!narrowing?.narrow(this.records, this.stopAt)) continue;
+      controller.abort();
+      this.#controller = new AbortController();
+      break;
     }
+    if (this.#controller !== controller) return yield* this.#scan(relation, fanOut);
     const source = this.table.name;
     throw new EddylineError(
       SqlState.ioError,
@@ -168,11 +223,11 @@ function requestFor(scans: readonly Scan[], watchNewColumns: boolean): ScanReque
     );
   const isCommon = (filter: SourceFilter): boolean =>
     scans.every(({ filters = [] }) => filters.some((each) => spelt(each) === spelt(filter)));
-  const limit = Math.max(...scans.map((scan) => scan.limit ?? Infinity));
+  const limits = scans.flatMap(({ limit }) => limit ?? []);
   return {
     columns: [...new Set(scans.flatMap(({ columns }) => columns.map(({ name }) => name)))],
     watchNewColumns,
     filters: scans[0].filters?.filter(isCommon) ?? [],
-    limit: limit < Infinity ? limit : undefined,
+    limit: limits.length < scans.length ? undefined : Math.max(...limits),
   };
 }

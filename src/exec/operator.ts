@@ -4,6 +4,8 @@ import type { Batch } from '../data/batch.ts';
 import type { Environment } from '../expr/registry.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Memory } from '../storage/pool.ts';
+import type { Standings } from './access/standings.ts';
+import type { KeySet } from './keys/key-set.ts';
 import type { Profile } from './profile.ts';
 import type { ProvisionalErrors } from './provisional-errors.ts';
 import type { Inbox } from './requests/inbox.ts';
@@ -35,6 +37,17 @@ export interface Operator {
   /** Gives them, at a quiet point. */
   catchUp?(): Output;
 
+  /** At every quiet point, acts on what it has learnt other than from its inputs. Undefined if that comes to nothing. */
+  poll?(): Output;
+  /** When it must be polled again, though nothing arrive. */
+  readonly deadline?: number;
+  /** For an operator straight above a scan. The default is `needs`. */
+  readonly appetite?: Appetite;
+  /** Its scan has failed, at a time when it did not need it. */
+  starve?(error: unknown): void;
+  /** How many requests it has yet to make for the rows that it holds. */
+  readonly backlog?: number;
+
   /** How another thread could do this operator's work for rows that come in at `port`, as things stand now. */
   detach?(port: number): Detached | undefined;
   /** Takes on the `state` of `detach`. */
@@ -42,6 +55,9 @@ export interface Operator {
   /** Takes the output of a `partial` copy. Without this, it is pushed like any other input. */
   absorb?(partial: Batch): Output;
 }
+
+/** The scan is not read while its readers all rest, and its failure counts only once one of them needs it. */
+export type Appetite = 'needs' | 'wants' | 'rests';
 
 export interface Detached {
   /** What the copy runs, if not this operator's own plan. */
@@ -76,6 +92,10 @@ export interface Context extends Tuning {
   readonly errors?: ProvisionalErrors;
   /** Absent in a fragment, which makes no requests. */
   readonly inbox?: Inbox;
+  /** By the id of their Keys node. Absent in a fragment. */
+  readonly keySets?: ReadonlyMap<number, KeySet>;
+  /** The query's, by mention of a table. Absent in a fragment. */
+  readonly standings?: Map<string, Standings>;
   /** Has `resume` called at a quiet point, once the reply has been admitted. The operator does not end before that. */
   readonly wait: (reply: Reply, resume: () => Output) => void;
   /** The dataflow ends without the rows that are waiting, as one that is run afresh for each snapshot must. */

@@ -1,3 +1,5 @@
+import { Restart, SchemaChange } from '../catalog/source.ts';
+
 /** What a source threw, as the cause, and which source. */
 export class SourceFailure extends Error {
   /** The table's key. */
@@ -7,4 +9,9 @@ export class SourceFailure extends Error {
     super('a source has failed', { cause });
     this.table = table;
   }
+}
+
+/** Whether what a source has thrown is no failure, but a surprise. */
+export function callsForNewPlan(thrown: unknown): boolean {
+  return thrown instanceof SchemaChange || thrown instanceof Restart;
 }

@@ -31,6 +31,8 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
       case 'project':
       case 'expand':
       case 'limit':
+      case 'keys':
+      case 'competition':
         return inputs[0];
       case 'sort':
         return 'replace';
@@ -38,6 +40,7 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
         return isOrdered(plan.body) ? 'replace' : 'any';
       case 'lookup':
         return plan.type === 'table' ? 'append' : appended;
+      case 'reducer':
       case 'eddy':
       case 'union':
         return appended;
@@ -58,7 +61,7 @@ export function changeAnalysis(shared: Program['shared'], tables: Changes = 'app
 export function waits(plan: Plan): boolean {
   const inner =
     plan.kind === 'recursive' ? nodesOf(plan.step) : plan.kind === 'reevaluate' ? programNodes(plan.body) : [];
-  return plan.kind === 'lookup' || callsUser(plan) || inner.some(waits);
+  return plan.kind === 'lookup' || plan.kind === 'reducer' || callsUser(plan) || inner.some(waits);
 }
 
 /** Whether the step's result for many working rows is just its results for each. */

@@ -6,8 +6,10 @@ import type { Expr } from '../expr/expression.ts';
 import type { Plan, Program } from './plan.ts';
 import { inputsOf, memoize } from './tree.ts';
 
-export function estimator({ shared }: Program): (plan: Plan) => number {
+/** `measured` sizes take the place of guesses. */
+export function estimator({ shared }: Program, measured?: ReadonlyMap<Plan, number>): (plan: Plan) => number {
   const rowsOf: (plan: Plan) => number = memoize((plan) => {
+    if (measured?.has(plan)) return measured.get(plan) as number;
     const inputs = inputsOf(plan).map(rowsOf);
     switch (plan.kind) {
       case 'scan':
@@ -43,7 +45,9 @@ export function estimator({ shared }: Program): (plan: Plan) => number {
 /** Most joins follow foreign keys out of the largest table, whose rows survive if those that they point to do. */
 function eddyRows(inputs: readonly Plan[], rowsOf: (plan: Plan) => number): number {
   const unfiltered = (plan: Plan): number =>
-    plan.kind === 'filter' || plan.kind === 'project' ? unfiltered(plan.input) : Math.max(1, rowsOf(plan));
+    plan.kind === 'filter' || plan.kind === 'project' || plan.kind === 'keys'
+      ? unfiltered(plan.input)
+      : Math.max(1, rowsOf(plan));
   return inputs.reduce(
     (rows, input) => (rows * rowsOf(input)) / unfiltered(input),
     Math.max(...inputs.map(unfiltered)),

@@ -1,17 +1,36 @@
 /** Plans as an indented tree, for people. */
 import type { Column, Expr } from '../expr/expression.ts';
 import { printExpr } from '../expr/print.ts';
-import type { AggregateCall, JoinKey, Plan, Program, RowRange, SortKey, WindowCall } from './plan.ts';
-import { childrenOf, columnsOf, inputsOf, programNodes } from './tree.ts';
+import type {
+  AggregateCall,
+  Filter,
+  JoinKey,
+  KeyFilter,
+  Plan,
+  Program,
+  RowRange,
+  SortKey,
+  WindowCall,
+} from './plan.ts';
+import { childrenOf, columnsOf, inputsOf, nodesOf, programNodes } from './tree.ts';
 
-/** `note` adds what was measured at a node. */
-export function explain(program: Program, note: (plan: Plan) => string | undefined = () => undefined): string[] {
-  const describe = describer(program);
+export interface Measured {
+  readonly summary: string;
+  readonly details: readonly string[];
+}
+
+/** Names a node's steps by number: an eddy's inputs, a filter's tests and then its key filters, or a reducer's look-ups. */
+export type StepNames = (step: number) => string;
+
+export function explain(program: Program, measure?: (plan: Plan, names: StepNames) => Measured | undefined): string[] {
+  const { describe, nameStep } = describer(program);
   const lines: string[] = [];
-  const write = (plan: Plan, lead: string, indent: string): void => {
-    const measured = note(plan);
-    lines.push(lead + describe(plan) + (measured === undefined ? '' : `  [${measured}]`));
+  const write = (plan: Plan, lead: string, indent: string, suffix = ''): void => {
+    if (plan.kind === 'keys') return write(plan.input, lead, indent, `, ${describe(plan)}${suffix}`);
+    const { summary, details = [] } = measure?.(plan, (step) => nameStep(plan, step)) ?? {};
     const children = plan.kind === 'reevaluate' ? [plan.body.root, ...plan.inputs] : childrenOf(plan);
+    lines.push(lead + describe(plan) + suffix + (summary === undefined ? '' : `  [${summary}]`));
+    lines.push(...details.map((line) => `${indent}│    ${line}`));
     for (const [i, child] of children.entries()) {
       const last = i === children.length - 1;
       write(child, indent + (last ? '└─ ' : '├─ '), indent + (last ? '   ' : '│  '));
@@ -23,7 +42,7 @@ export function explain(program: Program, note: (plan: Plan) => string | undefin
   return lines;
 }
 
-function describer(program: Program): (plan: Plan) => string {
+function describer(program: Program): { describe(plan: Plan): string; nameStep(plan: Plan, step: number): string } {
   // A column with no name of its own is shown as what computes it.
   const definitions = new Map<number, () => string>();
   const spellings = new Map<number, string>();
@@ -88,12 +107,24 @@ function describer(program: Program): (plan: Plan) => string {
     }
   }
 
-  return (plan) => {
+  const keySets = nodes.flatMap((plan) => (plan.kind === 'keys' ? [plan.id] : []));
+  const keySet = (id: number): string => `keys #${keySets.indexOf(id) + 1}`;
+  const among = ({ keys, columns }: KeyFilter): string => `${list(columns)} in ${keySet(keys)}`;
+  const testsOf = ({ tests, keyFilters = [] }: Filter): string[] => [...conditions(tests), ...keyFilters.map(among)];
+  const nameStep = (plan: Plan, step: number): string => {
+    if (plan.kind === 'filter') return shortened(testsOf(plan)[step]);
+    if (plan.kind === 'reducer') return plan.steps[step].scan.name;
+    const input = inputsOf(plan)[step];
+    const scan = nodesOf(input).find((node) => node.kind === 'scan');
+    return columnsOf(input).find(({ qualifier }) => qualifier)?.qualifier ?? scan?.name ?? `input ${step + 1}`;
+  };
+
+  const describe = (plan: Plan): string => {
     switch (plan.kind) {
       case 'scan': {
         const alias = qualifying ? plan.columns.at(0)?.qualifier : undefined;
         const names = plan.columns.map(({ name }) => name).join(', ');
-        return `Scan ${plan.name}${alias === plan.name ? '' : clause(' AS', alias ?? '')}${clause(':', names)}`;
+        return `Scan ${plan.name}${alias === plan.name ? '' : clause(' AS', alias ?? '')}${clause(':', names)}${clause(', offered', (plan.keyFilters ?? []).map(among).join(' and '))}`;
       }
       case 'values':
         return `Values: ${plan.rows.length} ${plan.rows.length === 1 ? 'row' : 'rows'}`;
@@ -102,7 +133,7 @@ function describer(program: Program): (plan: Plan) => string {
       case 'input':
         return `Read input${clause(':', list(plan.columns))}`;
       case 'filter':
-        return `Filter ${conditions(plan.tests).join(' AND ')}`;
+        return `Filter ${testsOf(plan).join(' AND ')}`;
       case 'project':
         return `Project ${plan.exprs.map((expr, i) => labelled(expr, plan.columns[i])).join(', ') || 'nothing'}`;
       case 'expand':
@@ -118,6 +149,12 @@ function describer(program: Program): (plan: Plan) => string {
               : `, ${plan.type} join${on(plan)}`;
         return `Look up ${plan.scan.name} by ${list(plan.key)}${how}`;
       }
+      case 'keys':
+        return `giving ${list(plan.key)} as ${keySet(plan.id)}`;
+      case 'competition':
+        return `Scan or look up ${plan.input.name} by ${list(plan.key)}${plan.keys === undefined ? '' : ` in ${keySet(plan.keys)}`}`;
+      case 'reducer':
+        return `Route among look-ups of ${plan.steps.map(({ scan }) => scan.name).join(', ')}`;
       case 'eddy':
         return `Eddy of ${inputsOf(plan).length}${on(plan)}`;
       case 'aggregate':
@@ -138,6 +175,7 @@ function describer(program: Program): (plan: Plan) => string {
         return 'Re-evaluate the first branch over the others';
     }
   };
+  return { describe, nameStep };
 }
 
 function clause(lead: string, text: string): string {

@@ -3,6 +3,7 @@
  * every other operator names columns that a projection below it has computed.
  */
 import type { SourceFilter } from '../catalog/source.ts';
+import type { Type } from '../data/types.ts';
 import type { Value } from '../data/value.ts';
 import type { Column, Expr } from '../expr/expression.ts';
 import type { Frame } from '../sql/ast.ts';
@@ -18,6 +19,9 @@ export type Plan =
   | Join
   | Eddy
   | Lookup
+  | Keys
+  | Competition
+  | Reducer
   | Aggregate
   | Window
   | Sort
@@ -45,6 +49,8 @@ export interface Scan {
   /** Offered to the source: see ScanRequest. */
   readonly filters?: readonly SourceFilter[];
   readonly limit?: number;
+  /** Offered too, each on one column, once its keys are all known. */
+  readonly keyFilters?: readonly KeyFilter[];
 }
 
 export interface Values {
@@ -71,6 +77,8 @@ export interface Filter {
   readonly kind: 'filter';
   readonly input: Plan;
   readonly tests: readonly Expr[];
+  /** They only save work, and so are applied only once their keys are all known, and while they pay. */
+  readonly keyFilters?: readonly KeyFilter[];
 }
 
 /** exprs[i] gives columns[i]. A column that is passed through keeps its id. */
@@ -139,6 +147,47 @@ export interface Lookup extends Pick<Join, 'keys' | 'tests' | 'mark'> {
   readonly key: readonly Column[];
   /** The scan, under any filters and projections. It is no input: this node runs it on each reply. */
   readonly table: Plan;
+}
+
+/** Passes its input on to a join, and collects the values of a key for the scans on the join's other side. */
+export interface Keys {
+  readonly kind: 'keys';
+  readonly id: number;
+  readonly input: Plan;
+  readonly key: readonly Column[];
+  /** Up to this many distinct keys are kept as values, for sources. Hashes are enough for a Filter. */
+  readonly listed: number;
+}
+
+/** A row matters only if its values in `columns` are among those that a Keys node collects. */
+export interface KeyFilter {
+  readonly keys: number;
+  readonly columns: readonly Column[];
+}
+
+/** A table that has both a scan and a look-up. Gives all its rows that have the wanted keys, and perhaps others. */
+export interface Competition {
+  readonly kind: 'competition';
+  readonly input: Scan;
+  readonly method: number;
+  /** The scan's columns that the look-up needs, and the types that the wanted keys have. */
+  readonly key: readonly Column[];
+  readonly types: readonly Type[];
+  /** The Keys node, unless the keys are all constants. */
+  readonly keys?: number;
+  /** For each column of the key, its place in that node's, or else constants. */
+  readonly values: readonly (number | readonly Value[])[];
+  /** How many keys to expect, if they will all come at the end. */
+  readonly lateKeys: number;
+  /** No two rows have the same key. */
+  readonly unique: boolean;
+}
+
+/** A semi-join reducer. It tries the look-ups above it in the order that proves best, and passes the rows that all keep. */
+export interface Reducer {
+  readonly kind: 'reducer';
+  readonly input: Plan;
+  readonly steps: readonly Lookup[];
 }
 
 /** With no calls it is DISTINCT. With no keys it gives exactly one row. */

@@ -13,12 +13,14 @@ import { divideLast } from './passes/divide-last.ts';
 import { foldConstants } from './passes/fold-constants.ts';
 import { hoistInvariants } from './passes/hoist-invariants.ts';
 import { inlineShared } from './passes/inline-shared.ts';
+import { passKeys } from './passes/pass-keys.ts';
 import { pruneColumns } from './passes/prune-columns.ts';
 import { pushFilters } from './passes/push-filters.ts';
 import { pushLimits } from './passes/push-limits.ts';
 import { pushSemiJoins } from './passes/push-semi-joins.ts';
 import { pushToSources } from './passes/push-to-sources.ts';
 import { reevaluateAll, reevaluateParts } from './passes/refinement.ts';
+import { routeLookUps } from './passes/route-look-ups.ts';
 import type { Program } from './plan.ts';
 import { project } from './tree.ts';
 
@@ -39,6 +41,9 @@ const PASSES: readonly Pass[] = [
   pushToSources,
   hoistInvariants,
 ];
+
+/** These come after those for snapshots, since a part that is run afresh each time has nothing to learn from. */
+const ADAPTIVE_PASSES: readonly Pass[] = [passKeys, routeLookUps];
 
 export type Refinement = 'differential' | 'reevaluate';
 
@@ -70,7 +75,8 @@ export function planQuery(
   tables: ReadonlyMap<string, OpenTable>,
   refinement?: Refinement,
 ): PlannedQuery {
-  return planWith(refinement === undefined ? PASSES : [...PASSES, REFINEMENTS[refinement]], query, options, tables);
+  const refining = refinement === undefined ? [] : [REFINEMENTS[refinement]];
+  return planWith([...PASSES, ...refining, ...(options.adaptive ? ADAPTIVE_PASSES : [])], query, options, tables);
 }
 
 /** Enough to know the columns, which a query has even if it gives a look-up no key. Its program cannot run. */

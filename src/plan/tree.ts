@@ -79,6 +79,9 @@ export const columnsOf: (plan: Plan) => readonly Column[] = memoize((plan) => {
     case 'filter':
     case 'sort':
     case 'limit':
+    case 'keys':
+    case 'competition':
+    case 'reducer':
       return columnsOf(plan.input);
     case 'expand':
       return [

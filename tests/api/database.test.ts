@@ -130,7 +130,7 @@ describe('a slow source', () => {
   test('shows in the plan of a running query', async () => {
     const refinement = slow().db.refine(`SELECT max(n) FROM '${SLOW}'`);
     await refinement.next();
-    expect(refinement.explain()).toMatch(/Aggregate max\(n\)[^]*Scan .*\[[\d,]+ rows\][^]*reading/);
+    expect(refinement.explain()).toMatch(/Aggregate max\(n\)[^]*Scan .*\[[\d,]+ rows, \d+ ms\][^]*reading/);
     await refinement.return();
   });
 });

@@ -166,11 +166,4 @@ describe('while one key is slow', () => {
     expect(bag(rows)).toEqual(bag(others));
     expect([status, sources[1]]).toMatchObject(['incomplete', { state: 'failed', error: 'users: no reply for 1' }]);
   });
-
-  test('a table that can also be scanned is looked up only for constants', async () => {
-    const { db, users } = setUp({ scannable: true });
-    await db.query(JOIN);
-    expect((await db.query('SELECT age FROM users WHERE id = 2')).rows).toEqual([{ age: 20 }]);
-    expect(users.asked).toEqual(['2']);
-  });
 });

@@ -3,15 +3,22 @@ import { compilePredicate, type Layout, type Predicate } from '../../expr/compil
 import { and, canThrow, columnsIn, FALSE, isCheap, isVolatile, lenient, type Expr } from '../../expr/expression.ts';
 import type * as plans from '../../plan/plan.ts';
 import { columnsOf } from '../../plan/tree.ts';
+import { mayContain, type Bloom } from '../../storage/bloom.ts';
+import { hashKeys } from '../../storage/hash.ts';
+import { positionsAt } from '../columns.ts';
 import type { Context, Detached, Operator } from '../operator.ts';
 import { toleratingTest } from '../provisional-errors.ts';
 import { flowOf } from '../profile.ts';
 import { Router, Step } from '../router.ts';
 
-/** Applies its tests one after another, in the order that the router finds best. Weights pass through. */
+/** Applies its tests and key filters one after another, in the order that the router finds best. Weights pass through. */
 export class Filter implements Operator {
+  readonly #plan: plans.Filter;
   readonly #context: Context;
-  readonly #router: Router<Predicate>;
+  readonly #steps: Step<Predicate>[];
+  #router: Router<Predicate>;
+  /** For each key filter, once its keys are all known. */
+  readonly #blooms: (Bloom | undefined)[] = [];
   /** The tests that can throw, or must not run on more rows than they have to. */
   readonly #last: Predicate | undefined;
 
@@ -19,22 +26,18 @@ export class Filter implements Operator {
     const layout = columnsOf(plan.input);
     const delicate = plan.tests.filter((test) => canThrow(test) || isVolatile(test));
     const free = plan.tests.filter((test) => !delicate.includes(test));
+    this.#plan = plan;
     this.#context = context;
-    this.#router = new Router(
-      withRanges(free).map((tests) => {
-        const flow = flowOf(
-          context.profile,
-          [],
-          tests.map((test) => plan.tests.indexOf(test)),
-        );
-        return new Step(compilePredicate(and(tests), layout, context.environment), flow);
-      }),
-      context,
-    );
+    this.#steps = withRanges(free).map((tests) => {
+      const places = tests.map((test) => plan.tests.indexOf(test));
+      return new Step(compilePredicate(and(tests), layout, context.environment), flowOf(context.profile, [], places));
+    });
+    this.#router = new Router([...this.#steps], context);
     this.#last = delicate.length === 0 ? undefined : compileConjunction(delicate, layout, context);
   }
 
   push(input: Batch): Batch | undefined {
+    if (this.#plan.keyFilters !== undefined) this.#takeOn(this.#readyBlooms());
     let batch = input;
     for (const step of this.#router.order(input.length, (test, rows) => test(input.take(rows)).length)) {
       const start = this.#context.now();
@@ -47,7 +50,28 @@ export class Filter implements Operator {
   }
 
   detach(): Detached {
-    return {};
+    return { state: this.#readyBlooms() };
+  }
+
+  attach(_: number, state: unknown): void {
+    this.#takeOn(state as (Bloom | undefined)[]);
+  }
+
+  #readyBlooms(): (Bloom | undefined)[] {
+    return (this.#plan.keyFilters ?? []).map(({ keys }) => this.#context.keySets?.get(keys)?.bloom);
+  }
+
+  #takeOn(blooms: readonly (Bloom | undefined)[]): void {
+    const { input, tests, keyFilters = [] } = this.#plan;
+    for (const [i, bloom] of blooms.entries()) {
+      if (bloom === undefined || this.#blooms[i] !== undefined) continue;
+      const columns = positionsAt(input, keyFilters[i].columns);
+      const test: Predicate = (batch) =>
+        mayContain(bloom, hashKeys(batch.pick(columns).columns(), batch.length).hashes);
+      this.#blooms[i] = bloom;
+      this.#steps.push(new Step(test, flowOf(this.#context.profile, [], [tests.length + i]), true));
+      this.#router = new Router([...this.#steps], this.#context);
+    }
   }
 }
 

@@ -1,13 +1,19 @@
 /** Where one execution's operators meet the query's requests: it decodes replies for this plan, and wakes who waits. */
-import { SchemaChange, type Found } from '../../catalog/source.ts';
+import { SchemaChange, type Capacity, type Found, type Lookup, type Relation } from '../../catalog/source.ts';
 import type { Batch } from '../../data/batch.ts';
 import type { Field, Type } from '../../data/types.ts';
 import type { Value } from '../../data/value.ts';
 import type { OpenTable } from '../../plan/bind/binder.ts';
-import type { Lookup, Plan, Program } from '../../plan/plan.ts';
+import type { Plan, Program, Scan } from '../../plan/plan.ts';
 import { programNodes } from '../../plan/tree.ts';
 import { SourceFailure } from '../source-failure.ts';
 import { requestName, type Reply, type Requests } from './requests.ts';
+
+/** One of the look-ups of a table, for one mention of it. */
+export interface Target {
+  readonly scan: Scan;
+  readonly method: number;
+}
 
 interface Wanted {
   readonly table: OpenTable;
@@ -19,6 +25,8 @@ interface Wanted {
 export class Inbox {
   /** How many replies have been admitted. */
   admitted = 0;
+  /** While set, no reply is admitted. */
+  replaying = false;
   readonly #requests: Requests;
   readonly #watched: ReadonlySet<string>;
   readonly #tables = new Map<string, Wanted>();
@@ -33,7 +41,7 @@ export class Inbox {
   ) {
     this.#requests = requests;
     this.#watched = watched;
-    for (const { scan } of lookupsIn(program)) {
+    for (const scan of scansLookedUp(program)) {
       const columns = [...(this.#tables.get(scan.table)?.columns ?? []), ...scan.columns];
       const distinct = [...new Map(columns.map(({ name, type }) => [name, { name, type }])).values()];
       this.#tables.set(scan.table, { table: tables.get(scan.table) as OpenTable, columns: distinct, records: 0 });
@@ -45,19 +53,33 @@ export class Inbox {
     return this.#tables.get(table)?.records;
   }
 
-  lookUp({ scan, method }: Lookup, key: readonly Value[], types: readonly Type[]): Reply<Found> {
-    const { table, columns } = this.#tables.get(scan.table) as Wanted;
-    const fetch = (): Promise<Found> =>
-      (table.relation.lookups ?? [])[method].fetch(
-        key,
-        types,
-        columns.map(({ name }) => name),
-      );
-    return this.#requests.request(requestName(`${method} of ${scan.table}`, types, key), fetch, scan.table);
+  relationOf({ table }: Scan): Relation {
+    return (this.#tables.get(table) as Wanted).table.relation;
+  }
+
+  capacityOf(target: Target): Capacity {
+    return this.#lookupOf(target).capacity ?? {};
+  }
+
+  lookUp(target: Target, key: readonly Value[], types: readonly Type[], dispensable = false): Reply<Found> {
+    const { table } = target.scan;
+    const names = (this.#tables.get(table) as Wanted).columns.map(({ name }) => name);
+    const fetch = (): Promise<Found> => this.#lookupOf(target).fetch(key, types, names);
+    const name = nameOf(target, key, types);
+    const shared = !dispensable || this.#requests.known(name) !== undefined;
+    return this.#requests.request(shared ? name : `perhaps ${name}`, fetch, table, dispensable);
+  }
+
+  hasAsked(target: Target, key: readonly Value[], types: readonly Type[]): boolean {
+    return this.#requests.known(nameOf(target, key, types)) !== undefined;
+  }
+
+  #lookupOf({ scan, method }: Target): Lookup {
+    return ((this.#tables.get(scan.table) as Wanted).table.lookups as readonly Lookup[])[method];
   }
 
   /** The rows of an admitted reply, in the scan's columns. Undefined if the look-up failed, and the query goes on without. */
-  rowsOf({ scan }: Lookup, reply: Reply<Found>): Batch | undefined {
+  rowsOf({ scan }: Target, reply: Reply<Found>): Batch | undefined {
     if (reply.outcome === undefined || 'error' in reply.outcome) return undefined;
     const { columns } = this.#tables.get(scan.table) as Wanted;
     return this.#decode(reply, reply.outcome.value).pick(
@@ -79,8 +101,8 @@ export class Inbox {
       let settled = outcome;
       try {
         if (reply.table !== undefined && this.#tables.has(reply.table)) {
-          if ('error' in outcome) throw new SourceFailure(reply.table, outcome.error);
-          this.#decode(reply, outcome.value as Found);
+          if ('value' in outcome) this.#decode(reply, outcome.value as Found);
+          else if (!reply.dispensable) throw new SourceFailure(reply.table, outcome.error);
         }
       } catch (error) {
         failure = error as SourceFailure;
@@ -114,8 +136,13 @@ export class Inbox {
   }
 }
 
-function lookupsIn(program: Program): Lookup[] {
-  return programNodes(program).flatMap((plan: Plan) =>
-    plan.kind === 'reevaluate' ? lookupsIn(plan.body) : plan.kind === 'lookup' ? [plan] : [],
-  );
+function nameOf({ scan, method }: Target, key: readonly Value[], types: readonly Type[]): string {
+  return requestName(`${method} of ${scan.table}`, types, key);
+}
+
+function scansLookedUp(program: Program): Scan[] {
+  return programNodes(program).flatMap((plan: Plan) => {
+    if (plan.kind === 'reevaluate') return scansLookedUp(plan.body);
+    return plan.kind === 'lookup' ? [plan.scan] : plan.kind === 'competition' ? [plan.input] : [];
+  });
 }

@@ -14,9 +14,12 @@ export class Reply<T = unknown> {
   outcome: { readonly value: T } | { readonly error: unknown } | undefined;
   /** The key of the table that was asked, for a look-up. */
   readonly table: string | undefined;
+  /** Whoever asked has another way to the same rows, so a failure is not the table's. */
+  readonly dispensable: boolean;
 
-  constructor(table?: string) {
+  constructor(table?: string, dispensable = false) {
     this.table = table;
+    this.dispensable = dispensable;
   }
 }
 
@@ -42,10 +45,10 @@ export class Requests {
   }
 
   /** `make` is called only for the first request of that name. */
-  request<T>(name: string, make: () => Promise<T>, table?: string): Reply<T> {
+  request<T>(name: string, make: () => Promise<T>, table?: string, dispensable?: boolean): Reply<T> {
     const known = this.known<T>(name);
     if (known !== undefined) return known;
-    const reply = new Reply<T>(table);
+    const reply = new Reply<T>(table, dispensable);
     const arrive = (outcome: Arrival['outcome']): void => {
       this.#unanswered--;
       this.arrivals.push({ reply, outcome });

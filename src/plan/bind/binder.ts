@@ -42,6 +42,8 @@ export interface OpenTable {
   /** What to call it in plans and messages. */
   readonly name: string;
   readonly relation: Relation;
+  /** The relation's, with those that need the same columns made one. */
+  readonly lookups?: Relation['lookups'];
   /** What it failed with, if the query is going on without the rest of it. */
   failure?: EddylineError;
   /** Whether an optional part of it has failed. */
@@ -55,6 +57,8 @@ export interface BindOptions {
   readonly integerDivision: boolean;
   /** Whether filters and limits are offered to sources. */
   readonly pushdown: boolean;
+  /** Whether the plan leaves access methods and the order of look-ups to be chosen as it runs. */
+  readonly adaptive: boolean;
   /** When the statement began, as a timestamptz. */
   readonly now: Exact;
 }

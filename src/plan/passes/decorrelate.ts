@@ -20,7 +20,7 @@ import {
 } from '../../expr/expression.ts';
 import { AGGREGATES, siteOf } from '../../expr/registry.ts';
 import { workingTablesOf, type PlanContext } from '../context.ts';
-import type { Aggregate, Filter, Join, Plan, Program, Recursive } from '../plan.ts';
+import type { Aggregate, Filter, Join, Plan, Program, Recursive, Scan } from '../plan.ts';
 import {
   canThrowAt,
   columnIdsOf,
@@ -292,7 +292,7 @@ class Unnesting {
     return { outer, plan: extend(input, outer, values) };
   }
 
-  #over(plan: Extract<Plan, { readonly input: Plan }>, input: Pushed): Pushed {
+  #over(plan: Exclude<Extract<Plan, { readonly input: Plan }>, { readonly input: Scan }>, input: Pushed): Pushed {
     return { ...input, plan: mapExprs({ ...plan, input: input.plan }, (expr) => this.#rebind(expr, input)) };
   }
 

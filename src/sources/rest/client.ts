@@ -1,16 +1,19 @@
 /** An API as a connection knows it, and one of its endpoints as a query calls it. */
+import type { Capacity } from '../../catalog/source.ts';
 import { RATE, type Api, type Endpoint, type Paginator } from '../../catalog/schema.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Clock } from '../../host/host.ts';
 import type { AllowList } from '../../io/allow.ts';
 import type { Broker } from '../../io/broker.ts';
-import type { BrokerRequest, Reply } from '../../io/request.ts';
+import { quotaOf } from '../../io/quota.ts';
+import type { Api as PacedApi, BrokerRequest, Reply } from '../../io/request.ts';
 import { authenticatorOf, httpUrl } from './auth.ts';
 import type { Walk } from './paging.ts';
 import type { Request } from './request.ts';
 import type { Secrets } from './secrets.ts';
 
 const SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
+const BRIEF_QUOTA_MS = 5000;
 const SECRET_NAME = /auth|token|key|secret|pass|cookie|sig/i;
 
 export interface Network {
@@ -26,7 +29,10 @@ export class ApiClient {
   readonly base: URL;
   readonly #definition: Api;
   readonly #network: Network;
-  readonly #api: BrokerRequest['api'];
+  readonly #api: PacedApi;
+  readonly #clock: Clock;
+  /** As the latest reply has it. */
+  #quota = { remaining: Infinity, until: Infinity };
 
   /** The definition's variables have been replaced. */
   constructor(name: string, definition: Api, network: Network, clock: Clock) {
@@ -39,6 +45,7 @@ export class ApiClient {
     const { auth, concurrency } = definition;
     this.#definition = definition;
     this.#network = network;
+    this.#clock = clock;
     const authenticator = auth && authenticatorOf(auth, network.secrets, network.broker, clock);
     this.#api = {
       name,
@@ -46,6 +53,24 @@ export class ApiClient {
       rateLimit: perSecond(definition.rate_limit),
       concurrency,
       authenticator,
+    };
+  }
+
+  get name(): string {
+    return this.#api.name;
+  }
+
+  capacityOf({ batch }: Endpoint): Capacity {
+    const { name: api, concurrency, rateLimit } = this.#api;
+    const left = (): number => (this.#clock.now() < this.#quota.until ? this.#quota.remaining : Infinity);
+    return {
+      api,
+      batch,
+      concurrency,
+      rateLimit,
+      get quota() {
+        return left();
+      },
     };
   }
 
@@ -67,7 +92,7 @@ export class ApiClient {
   }
 
   /** The catalog vouches for the API's origin, so only redirects and links away from it can be refused. */
-  fetch(
+  async fetch(
     endpoint: Endpoint,
     { url, body }: Request,
     caller: Caller,
@@ -75,7 +100,7 @@ export class ApiClient {
   ): Promise<Reply<Uint8Array>> {
     const { broker, allow } = this.#network;
     const own = Object.entries(endpoint.headers ?? {}).map(([name, value]) => [name, String(value)] as const);
-    return broker.fetch({
+    const reply = await broker.fetch({
       ...caller,
       url,
       method: body !== undefined || endpoint.method?.toUpperCase() === 'POST' ? 'POST' : 'GET',
@@ -89,6 +114,11 @@ export class ApiClient {
       accept,
       allow: allow && [...allow, this.base.origin],
     });
+    const now = this.#clock.now();
+    const quota = quotaOf(reply.headers, now);
+    // One that is renewed every few seconds is only a rate limit.
+    if (quota !== undefined && quota.resetMs > BRIEF_QUOTA_MS) this.#quota = { ...quota, until: now + quota.resetMs };
+    return reply;
   }
 }
 

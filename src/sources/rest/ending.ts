@@ -65,6 +65,10 @@ export class Tally {
     return this.#paginator.type === 'page_number' && typeof this.#paginator.total_path === 'string';
   }
 
+  get expectedRecords(): number | undefined {
+    return this.total && this.countsPages ? (this.total * this.records) / this.pages : this.total;
+  }
+
   get reachedTotal(): boolean {
     return this.total !== undefined && (this.countsPages ? this.pages : this.records) >= this.total;
   }

@@ -7,6 +7,11 @@ import { DEFAULT_SEPARATOR, respell, spell } from './request.ts';
 /** Longer lists would make URLs that servers refuse. */
 const MAX_LIST_CHARACTERS = 2000;
 
+/** Each costs a request, however short the table. */
+const MAX_LISTS = 10;
+
+/** The types whose values are equal just when their spellings are. */
+const EXACTLY_SPELT: readonly Type[] = ['text', 'bigint', 'numeric', 'date'];
 const TIMES: readonly Type[] = ['date', 'timestamp', 'timestamptz'];
 /** What text may be read as, once its column's type has been inferred. */
 const READINGS: readonly Type[] = ['boolean', 'bigint', 'numeric', 'double precision', ...TIMES];
@@ -35,6 +40,16 @@ export function parametersFor(
   if (names.in !== undefined && !values.some((value) => value.includes(separator)))
     return as(names.in, [values.join(separator)]);
   return values.length === 1 ? [...as(names.gte), ...as(names.lte)] : [];
+}
+
+/** For a parameter that takes only one value: a filter for each of a few, or else none. */
+export function oneByOne(filter: SourceFilter, endpoint: Endpoint): SourceFilter[] {
+  const { type, values } = filter;
+  const spellings = new Map(values.map((value) => [spell(type, value).text, value]));
+  const parts = [...spellings.values()].map((value) => ({ ...filter, values: [value] }));
+  const suits = values.length > 1 && parts.length <= MAX_LISTS && EXACTLY_SPELT.includes(type);
+  const says = (each: SourceFilter): boolean => parametersFor(each, endpoint).length > 0;
+  return suits && !says(filter) && parts.every(says) ? parts : [];
 }
 
 /** Whether its values are spelt the same whatever their column's type turns out to be. `'t'` is not, nor is a date. */

@@ -4,6 +4,8 @@ import type { RecordStore, Span } from './record-store.ts';
 
 /** The pages of one list, fetched once for any number of readers, and only as far as one of them has asked. */
 export class Listing {
+  /** What the server says of its length, if anything. */
+  expectedRecords: number | undefined;
   readonly #pages: ReturnType<typeof walkPages>;
   readonly #store: RecordStore;
   readonly #spans: Span[] = [];
@@ -14,7 +16,11 @@ export class Listing {
   #failure: { readonly error: unknown } | undefined;
 
   constructor(walk: Omit<Walk, 'wanted'>, store: RecordStore) {
-    this.#pages = walkPages({ ...walk, wanted: () => this.#goal - this.#spans.length });
+    this.#pages = walkPages({
+      ...walk,
+      wanted: () => this.#goal - this.#spans.length,
+      expect: (records) => (this.expectedRecords = records),
+    });
     this.#store = store;
   }
 
@@ -32,6 +38,11 @@ export class Listing {
   want(pages: number): void {
     this.#goal = Math.max(this.#goal, pages);
     if (!this.#fetching) void this.#fetch();
+  }
+
+  /** Stops reading ahead. */
+  rest(): void {
+    this.#goal = this.size + Math.min(this.#waiters.size, 1);
   }
 
   /** Undefined past the end. */

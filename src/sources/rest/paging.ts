@@ -18,6 +18,8 @@ export interface Walk {
   fetch(request: Request): Promise<Page>;
   /** How many pages are wanted now, the next included. */
   wanted(): number;
+  /** Is told how many records the server says there are. */
+  expect?(records: number | undefined): void;
 }
 
 type Numbered = Extract<Paginator, { type: 'offset' | 'page_number' }>;
@@ -68,6 +70,7 @@ async function* chainedPages(walk: Walk, paginator: Chained): AsyncGenerator<Pag
     if (page.status === 204 && !byCursor && tally.pages > 0 && !tally.reachedTotal)
       throw cutShort('a next link led to no content (204), so the rest of the list is unknown');
     tally.add(page);
+    walk.expect?.(tally.expectedRecords);
     const empty = page.records.length === 0;
     const over = tally.hasMore === false || (empty && paginator.stop_after_empty_page === true);
     const next = over ? undefined : nextOf(page, paginator);
@@ -163,6 +166,7 @@ async function* numberedPages(walk: Walk, paginator: Numbered): AsyncGenerator<P
     if (page === undefined) return;
     flying.delete(position);
     tally.add(page);
+    walk.expect?.(tally.expectedRecords);
 
     const { records } = page;
     if (records.length > 0 && records.length === previous.length && records.every((json, i) => json === previous[i])) {

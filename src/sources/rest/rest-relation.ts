@@ -11,13 +11,15 @@ import {
 import type { Batch } from '../../data/batch.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Field } from '../../data/types.ts';
+import { rowRange, valuesOf } from '../../data/vector.ts';
 import { mergeLayouts, type Layout } from '../../formats/format.ts';
+import { onAbort } from '../../io/abort.ts';
 import { ApiAccess, type Route } from './api-access.ts';
-import { pagingOf } from './client.ts';
-import { hasOneSpelling, parametersFor } from './filters.ts';
+import { pagingOf, type Caller } from './client.ts';
+import { hasOneSpelling, oneByOne, parametersFor } from './filters.ts';
 import { Listing } from './listing.ts';
 import { PageReader } from './page.ts';
-import { DEFAULT_SEPARATOR, firstRequest, withParam, type Request } from './request.ts';
+import { DEFAULT_SEPARATOR, firstRequest, spell, withParam, type Request } from './request.ts';
 import type { Secrets } from './secrets.ts';
 
 const READ_AHEAD_PAGES = 16;
@@ -45,7 +47,11 @@ export class RestRelation implements Relation {
   readonly mayGrow = true;
   readonly scan: Relation['scan'];
   readonly lookups: readonly Lookup[];
+  readonly key: readonly string[] | undefined;
+  readonly api: string | undefined;
   readonly #table: RestTable;
+  readonly #scanner: Caller | undefined;
+  readonly #signal: AbortSignal;
   readonly #access: ApiAccess;
   readonly #listed: Listed[] = [];
   #layout: Layout;
@@ -57,8 +63,12 @@ export class RestRelation implements Relation {
     this.#layout = layout;
     this.#access = new ApiAccess(lookups, this, secrets, context);
     this.lookups = this.#access.lookups;
+    this.key = table.key.length > 0 ? table.key : undefined;
+    this.api = scan?.client.name;
+    this.#scanner = scan && this.#access.callerOf(scan);
+    this.#signal = context.signal;
     // The columns are taken now, since a generator starts only when it is first read, and they may widen by then.
-    this.scan = scan && ((request, signal) => this.#scan(this.#listing(scan, request), this.columns, request, signal));
+    this.scan = scan && ((request, signal) => this.#scan(scan, this.columns, request, signal));
   }
 
   get layout(): Layout {
@@ -74,7 +84,15 @@ export class RestRelation implements Relation {
   }
 
   get transfer(): Transfer {
-    return this.#access.caller.meter;
+    return this.#access.transfer;
+  }
+
+  get methods(): Relation['methods'] {
+    return this.#access.methods;
+  }
+
+  get estimatedRows(): number | undefined {
+    return this.#listed.at(-1)?.listing.expectedRecords;
   }
 
   widen(layout: Layout): void {
@@ -83,12 +101,14 @@ export class RestRelation implements Relation {
 
   accepts(filter: SourceFilter): boolean {
     const { scan } = this.#table;
-    return scan !== undefined && parametersFor(filter, scan.endpoint).length > 0;
+    return (
+      scan !== undefined && parametersFor(filter, scan.endpoint).length + oneByOne(filter, scan.endpoint).length > 0
+    );
   }
 
   /** It stops at the first change, even with `wait`: each page costs a request, and the caller will ask again. */
   async survey(wait: boolean): Promise<boolean> {
-    const { store, caller, asked } = this.#access;
+    const { store, asked } = this.#access;
     const { scan } = this.#table;
     const [before, wasBlank] = [this.columns, this.blank];
     const changed = (): boolean => {
@@ -97,12 +117,12 @@ export class RestRelation implements Relation {
     };
     try {
       if (scan !== undefined && this.#listed.length + asked.length === 0)
-        await this.#listing(scan, { columns: [], watchNewColumns: true }).page(0, caller.signal);
+        await this.#listing(scan, { columns: [], watchNewColumns: true }).page(0, this.#signal);
       if (changed()) return true;
       if (!wait) return false;
       for (const { listing } of this.#listed) {
         while (!listing.ended) {
-          await listing.page(listing.size, caller.signal);
+          await listing.page(listing.size, this.#signal);
           if (changed()) return true;
         }
       }
@@ -115,15 +135,53 @@ export class RestRelation implements Relation {
   }
 
   async *#scan(
-    listing: Listing,
+    route: Route,
     known: readonly Field[],
     request: ScanRequest,
     signal: AbortSignal,
   ): AsyncGenerator<Batch | Coverage> {
     const planned = request.columns.flatMap((name) => known.filter((column) => column.name === name));
+    const { filters = [] } = request;
+    const rowsOf = (listing: Listing): AsyncGenerator<Batch> => this.#rows(listing, planned, request, signal);
+    const parts = filters.map((filter) => oneByOne(filter, route.endpoint)).find(({ length }) => length > 0) ?? [];
+    const listingOf = (part: SourceFilter): Listing =>
+      this.#listing(route, { ...request, filters: [...filters, part] });
+    try {
+      if (parts.length > 0 && (await this.#obeys(listingOf(parts[0]), parts[0], planned, signal))) {
+        const listings = parts.map(listingOf);
+        if (request.limit === undefined) for (const listing of listings) listing.want(READ_AHEAD_PAGES);
+        for (const [i, listing] of listings.entries())
+          for await (const batch of rowsOf(listing)) yield batch.take(rowsWith(parts[i], batch, planned));
+      } else yield* rowsOf(this.#listing(route, request));
+    } catch (error) {
+      signal.throwIfAborted();
+      this.#access.fail(error);
+    }
+    yield COVERED;
+  }
+
+  /** A server that ignores the parameter would send the whole table for each value. */
+  async #obeys(
+    listing: Listing,
+    filter: SourceFilter,
+    planned: readonly Field[],
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const span = await listing.page(0, signal);
+    const batch = span && this.#access.store.decode(span, planned, false);
+    return batch === undefined || rowsWith(filter, batch, planned).length === batch.length;
+  }
+
+  async *#rows(
+    listing: Listing,
+    planned: readonly Field[],
+    request: ScanRequest,
+    signal: AbortSignal,
+  ): AsyncGenerator<Batch> {
     const limited = request.limit !== undefined;
     let unseen = (request.filters ?? []).map(({ column }) => column);
     let records = 0;
+    const unlisten = onAbort(signal, () => listing.rest());
     try {
       for (let index = 0; ; index++) {
         if (limited) listing.want(index + Math.min(index, READ_AHEAD_PAGES));
@@ -135,12 +193,10 @@ export class RestRelation implements Relation {
         records += batch.length;
         if (batch.length > 0) yield batch;
       }
-      if (records > 0 && unseen.length > 0) throw notAField(unseen[0]);
-    } catch (error) {
-      signal.throwIfAborted();
-      this.#access.fail(error);
+    } finally {
+      unlisten();
     }
-    yield COVERED;
+    if (records > 0 && unseen.length > 0) throw notAField(unseen[0]);
   }
 
   /** One that was asked for before, if it will do. */
@@ -166,19 +222,27 @@ export class RestRelation implements Relation {
     if (earlier !== undefined) return earlier.listing;
 
     const reader = new PageReader(endpoint.data_selector);
-    const { store, caller } = this.#access;
+    const { store } = this.#access;
     const listing = new Listing(
       {
         ...pagingOf(endpoint),
         first: narrowed ? withParam(filtered, param, [names.join(separator)]) : filtered,
         limit,
-        fetch: async (request) => reader.read(await client.fetch(endpoint, request, caller)),
+        fetch: async (request) => reader.read(await client.fetch(endpoint, request, this.#scanner as Caller)),
       },
       store,
     );
     this.#listed.push({ href, columns: narrowed ? names : undefined, listing });
     return listing;
   }
+}
+
+/** The rows whose column has the filter's one value. */
+function rowsWith({ column, type, values }: SourceFilter, batch: Batch, columns: readonly Field[]): Int32Array {
+  const index = columns.findIndex(({ name }) => name === column);
+  const { type: own } = columns[index];
+  const [wanted, found] = [spell(type, values[0]).text, valuesOf(own, batch.column(index))];
+  return rowRange(0, batch.length).filter((row) => found[row] !== null && spell(own, found[row]).text === wanted);
 }
 
 /** Every record would fail the filter, and the answer be empty for no reason that the user could see. */

@@ -16,13 +16,15 @@ export class Secrets {
       this.#spellings.add(spelling);
   }
 
-  /** A copy without them, and without its cause. It is cut short only afterwards, so that no half of one is left. */
-  hiddenIn(error: EddylineError): EddylineError {
+  /** It is cut short only afterwards, so that no half of one is left. */
+  hide(text: string): string {
     const longestFirst = [...this.#spellings].toSorted((a, b) => b.length - a.length);
-    const hide = (text: string): string =>
-      longestFirst.reduce((rest, secret) => without(rest, secret), text).slice(0, MAX_MESSAGE_LENGTH);
-    const { code, message, hint, line } = error;
-    return new EddylineError(code, hide(message), { hint: hint && hide(hint), line });
+    return longestFirst.reduce((rest, secret) => without(rest, secret), text).slice(0, MAX_MESSAGE_LENGTH);
+  }
+
+  /** A copy without them, and without its cause. */
+  hiddenIn({ code, message, hint, line }: EddylineError): EddylineError {
+    return new EddylineError(code, this.hide(message), { hint: hint && this.hide(hint), line });
   }
 }
 

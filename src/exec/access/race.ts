@@ -1,0 +1,146 @@
+/**
+ * The rules by which a table's scan and its look-ups share the work.
+ *
+ * Each is judged by how long it would take to finish alone. The leader goes at full speed, and the other gets little:
+ * a look-up at a time, for early rows, or a page for each look-up, in case the table is short. What has no known end
+ * is taken to go on for as long again. So whichever was right, about twice its time and requests are spent at most.
+ */
+import type { Capacity, Fired, Relation } from '../../catalog/source.ts';
+import { counted, grouped } from '../../data/counted.ts';
+
+export const DEFAULT_CONCURRENCY = 16;
+
+/** What is assumed until something has been measured. */
+const USUAL_LATENCY_MS = 100;
+const USUAL_PAGES = 8;
+const RECENCY = 0.2;
+/** The lead changes only by this margin, so that the rule cannot oscillate. */
+const MARGIN = 1.25;
+/** Look-ups go on beside a leading scan while they have covered at least this share of the keys covered. */
+const MIN_SHARE = 1 / 8;
+/** By this factor, a scan of unknown length is worth betting on. */
+const HOPELESS = 8;
+
+/** What the operator knows of the keys. */
+export interface Demand {
+  /** How many have been wanted so far, how many of those are not yet covered, and how many look-ups have covered. */
+  readonly wanted: number;
+  readonly owed: number;
+  readonly lookedUp: number;
+  /** About how many more will be wanted. */
+  readonly coming: number;
+  /** How long the oldest look-up in flight has taken. */
+  readonly waitedMs: number;
+}
+
+export interface Orders {
+  readonly scan: boolean;
+  /** How many keys may be in flight. */
+  readonly window: number;
+  /** The scan is so far ahead that it may as well have all the rest. */
+  readonly decisive: boolean;
+}
+
+export class Race {
+  leader: 'look-ups' | 'scan';
+  /** Set once the scan has failed, or must not go on. */
+  scanOut = false;
+  readonly #relation: Relation;
+  readonly #capacity: Capacity;
+  readonly #fired: Fired;
+  #latencyMs = Number.NaN;
+  #fastestMs = Infinity;
+  /** The time between replies, which is what counts once the API has held requests back. */
+  #gapMs = Number.NaN;
+  #throttled = false;
+  readonly #scan = { ms: 0, pages: 0, rows: 0 };
+  #scanningSince: number | undefined;
+
+  constructor(leader: Race['leader'], relation: Relation, capacity: Capacity, fired: Fired) {
+    this.leader = leader;
+    this.#relation = relation;
+    this.#capacity = capacity;
+    this.#fired = fired;
+  }
+
+  /** `keys` were in flight with this one. */
+  answered(ms: number, keys: number): void {
+    const recent = (old: number, sample: number): number =>
+      Number.isNaN(old) ? sample : old + RECENCY * (sample - old);
+    this.#latencyMs = recent(this.#latencyMs, ms);
+    this.#gapMs = recent(this.#gapMs, ms / this.#requestsFor(keys));
+    this.#fastestMs = Math.min(this.#fastestMs, ms);
+  }
+
+  scanned(rows: number): void {
+    this.#scan.pages++;
+    this.#scan.rows += rows;
+  }
+
+  orders(demand: Demand, now: number): Orders {
+    const { batch = 1, concurrency = DEFAULT_CONCURRENCY, api } = this.#capacity;
+    this.#scan.ms += now - (this.#scanningSince ?? now);
+    this.#throttled ||= this.#relation.transfer?.throttled === true;
+    if (this.scanOut) return { scan: false, window: concurrency * batch, decisive: false };
+
+    const spare = concurrency - Number(api !== undefined && api === this.#relation.api);
+    const keys = demand.owed + demand.coming;
+    const lookUpsMs = this.#lookUpsLeftMs(keys, this.#slots(spare), demand.waitedMs);
+    const { pages, ms: scanMs, known } = this.#scanLeft();
+    const leader = lookUpsMs > scanMs * (this.leader === 'scan' ? 1 / MARGIN : MARGIN) ? 'scan' : 'look-ups';
+    if (leader !== this.leader) {
+      const byKey = lookUpsMs === Infinity ? 'more requests than the quota has left' : `about ${grouped(lookUpsMs)} ms`;
+      const byScan = `${known ? 'about' : 'perhaps'} ${grouped(scanMs)} ms`;
+      this.#fired(
+        `prefer ${leader}`,
+        `looking up ${counted(demand.owed, 'key')}${demand.coming > 0 ? ' and those to come' : ''} would take ${byKey}, and the rest of the scan ${byScan}`,
+      );
+    }
+    this.leader = leader;
+
+    const scan =
+      leader === 'scan' || lookUpsMs > scanMs / 2 || this.#requestsFor(demand.wanted + demand.coming) >= pages;
+    this.#scanningSince = scan ? now : undefined;
+    if (leader === 'look-ups')
+      return { scan, window: this.#slots(scan ? spare : concurrency) * batch, decisive: false };
+    const harmless = spare > 0 && !this.#throttled && lookUpsMs < Infinity;
+    const useful = demand.lookedUp >= MIN_SHARE * (demand.wanted - demand.owed);
+    return { scan, window: harmless && useful ? batch : 0, decisive: known || lookUpsMs > HOPELESS * scanMs };
+  }
+
+  /** Under a rate limit, more requests in flight would only queue, ahead of the scan's. */
+  #slots(concurrency: number): number {
+    const latencyMs = this.#fastestMs === Infinity ? USUAL_LATENCY_MS : this.#fastestMs;
+    const busy = Math.ceil(((this.#capacity.rateLimit ?? Infinity) * Math.max(latencyMs, 1)) / 1000);
+    return Math.max(1, Math.min(concurrency, busy));
+  }
+
+  #lookUpsLeftMs(keys: number, slots: number, waitedMs: number): number {
+    const { rateLimit = Infinity, quota = Infinity } = this.#capacity;
+    const requests = this.#requestsFor(keys);
+    if (requests > quota) return Infinity;
+    const latencyMs = Math.max(waitedMs, Number.isNaN(this.#latencyMs) ? this.#pageMs : this.#latencyMs);
+    const heldBackMs = this.#throttled && !Number.isNaN(this.#gapMs) ? requests * this.#gapMs : 0;
+    return Math.max(Math.ceil(requests / slots) * latencyMs, (1000 * requests) / rateLimit, heldBackMs);
+  }
+
+  #scanLeft(): { pages: number; ms: number; known: boolean } {
+    const { pages, rows } = this.#scan;
+    const total = this.#relation.estimatedRows ?? 0;
+    const known = rows > 0 && rows <= total;
+    const left = known ? ((total - rows) * pages) / rows : Math.max(pages, USUAL_PAGES);
+    const sharedRate = this.#capacity.api === this.#relation.api ? this.#capacity.rateLimit : undefined;
+    // Even at its promised end, a scan that has stalled is not nearly done.
+    return { pages: left, ms: Math.max(left, 1) * Math.max(this.#pageMs, 1000 / (sharedRate ?? Infinity)), known };
+  }
+
+  /** A first page may have been fetched beforehand, so a guess counts as one page more. */
+  get #pageMs(): number {
+    const guessMs = this.#fastestMs === Infinity ? USUAL_LATENCY_MS : this.#fastestMs;
+    return (this.#scan.ms + guessMs) / (this.#scan.pages + 1);
+  }
+
+  #requestsFor(keys: number): number {
+    return Math.ceil(keys / (this.#capacity.batch ?? 1));
+  }
+}
