@@ -157,10 +157,10 @@ EXPLAIN SELECT DISTINCT n FROM sales, generate_series(1, qty) n WHERE id IN (1, 
 --|          └─ Filter id IN (1, 2, 3, 4, 5, 6, and 6 more)
 --|             └─ Scan sales.csv: id, qty
 EXPLAIN ANALYZE SELECT city, count(*) FROM people WHERE id > 1 GROUP BY city;
---| Project city, count(*)  [3 rows]
---| └─ Aggregate count(*) by city  [3 rows]
---|    └─ Project city  [3 rows]
---|       └─ Filter id > 1  [3 rows]
---|          └─ Scan people.csv: id, city  [4 rows]
+--| Project city, count(*)  [3 rows, 0 ms]
+--| └─ Aggregate count(*) by city  [3 rows, 0 ms]
+--|    └─ Project city  [3 rows, 0 ms]
+--|       └─ Filter id > 1  [3 rows, 0 ms]
+--|          └─ Scan people.csv: id, city  [4 rows, 0 ms]
 --| Read people.csv: 4 records, 140 bytes, 0 requests, done
 --| Time: 0 ms
