@@ -4,7 +4,7 @@ import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { OpenTable } from '../plan/bind/binder.ts';
-import { splitScan } from '../sources/split-scan.ts';
+import { partsOf } from '../sources/parts.ts';
 import type { Node } from './dataflow.ts';
 import { Narrowing, type Narrowed } from './keys/narrowing.ts';
 import type { Operator } from './operator.ts';
@@ -174,29 +174,29 @@ export class Feed {
       }
     };
     this.#narrowing?.narrow(0, this.stopAt);
-    const splits =
-      (this.stopAt === undefined || this.stopAt.ended || this.stopAt.records === 0) && !this.#narrowing?.isEmpty
-        ? splitScan(this.table.relation, this.request, this.#options.threads.count, this.#controller.signal)
-        : undefined;
-    this.#inSplits = splits !== undefined;
-    return splits === undefined
-      ? this.#scan(this.table.relation, fanOut)
-      : parallelScan(splits, this.leaves, fanOut, this.#options);
+    return this.#scan(this.table.relation, fanOut);
   }
 
   async *#scan(relation: Relation, fanOut: (batch: Batch) => void): AsyncGenerator<Admission> {
-    const narrowing = this.#narrowing;
+    const [narrowing, controller] = [this.#narrowing, this.#controller];
     if (narrowing?.isEmpty) return;
-    const controller = this.#controller;
-    for await (const item of relation.scan?.(this.request, controller.signal) ?? []) {
-      if (!(item instanceof Batch)) return;
+    const inBatches = this.stopAt !== undefined && !this.stopAt.ended && this.stopAt.records > 0;
+    const threads = inBatches ? undefined : this.#options.threads.count;
+    for await (const item of partsOf(relation, this.request, threads, controller.signal)) {
+      if ('covers' in item) return;
+      if (!(item instanceof Batch)) {
+        this.#inSplits = true;
+        yield* parallelScan(item, this.leaves, fanOut, this.#options);
+        this.#inSplits = false;
+        continue;
+      }
       const cut =
         this.stopAt === undefined || this.stopAt.ended
           ? item.length
           : Math.min(this.stopAt.records - this.records, item.length);
       for (const batch of [item.slice(0, cut), item.slice(cut, item.length)]) {
         if (batch.length > 0)
-          yield { records: batch.length, apply: () => fanOut(narrowing?.fresh(batch, this.records) ?? batch) };
+          yield { records: batch.length, apply: () => fanOut(narrowing?.fresh(batch) ?? batch) };
       }
       if (!narrowing?.narrow(this.records, this.stopAt)) continue;
       controller.abort();

@@ -135,9 +135,9 @@ describe('a slow source', () => {
   });
 });
 
-test('a query stops at its memory limit, and gives everything back', async () => {
+test('a query whose one row is far past its memory limit stops, and gives everything back', async () => {
   const { db, session } = connectTo({}, { memory: '2MB' });
-  await expect(db.query('SELECT count(DISTINCT n) FROM generate_series(1, 1000000) AS n')).rejects.toMatchObject({
+  await expect(db.query("SELECT DISTINCT repeat('x', n) FROM (VALUES (40000000)) AS v (n)")).rejects.toMatchObject({
     code: '53200',
   });
   expect(session.pool.used).toBe(0);

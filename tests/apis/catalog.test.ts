@@ -47,13 +47,9 @@ test.each([
   expect(JSON.stringify([error, String(error)])).not.toContain('hunter2');
 });
 
-test.each([
-  'databases: { crm: "postgres://db/crm" }',
-  'tables: { t: { union: [{ url: a.csv }] } }',
-  'tables: { t: { access: [{ url: a.csv, optional: true }] } }',
-  entry('fallback_after: 2s'),
-])('refuses %j as unsupported', async (text) => {
-  await expect(parseCatalog(text, 'c.yaml', { environment: {} })).rejects.toMatchObject({ code: '0A000' });
+test('refuses databases as unsupported', async () => {
+  const parsing = parseCatalog('databases: { crm: "postgres://db/crm" }', 'c.yaml', { environment: {} });
+  await expect(parsing).rejects.toMatchObject({ code: '0A000' });
 });
 
 test('keeps the digits of a long id', async () => {

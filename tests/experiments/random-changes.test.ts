@@ -12,7 +12,8 @@ import { planQuery, tablesOf } from '../../src/plan/planner.ts';
 import { columnsOf } from '../../src/plan/tree.ts';
 import type { Query } from '../../src/sql/ast.ts';
 import { parse } from '../../src/sql/parse.ts';
-import { Memory, PAGE_BYTES, Pool } from '../../src/storage/pool.ts';
+import { PAGE_BYTES } from '../../src/storage/page.ts';
+import { Memory, Pool } from '../../src/storage/pool.ts';
 import { Dice } from '../rig/dice.ts';
 
 const [ROWS, KEYS, ROUNDS] = [10_000, 10_000, 150];

@@ -40,6 +40,8 @@ export async function randomCircumstances(
   // Equal delays make several sources arrive in one round, so that their probes are pending together.
   const maxDelay = dice.pick([0, 1, 200]);
   const maxChunk = Math.ceil(longest / dice.pick([1, 3, 5]));
+  // In a few hundred bytes even these tables spill, down to single rows. In a few pages only some of their state does.
+  const memory = dice.pick([undefined, undefined, large ? 20_000 : 400, 500_000]);
   let splitsSent = 0;
   const host: TestHost = testHost({
     seed: settings.seed,
@@ -47,7 +49,7 @@ export async function randomCircumstances(
     routes: Object.fromEntries(tables.map((table) => [urlOf(table), { body: csvOf(table), maxChunk, maxDelay }])),
     spawn: () => fakeThread(host, dice, () => splitsSent++),
   });
-  const session = new Session(host, { threads, settings }, sizes);
+  const session = new Session(host, { threads, memory, settings }, sizes);
   const db = new Database(session);
   const transports = dice.pick<Transport[]>([['url'], ['file'], ['url', 'file', 'iterable']]);
   const views = tables.map((table) => {
@@ -57,7 +59,9 @@ export async function randomCircumstances(
     return `CREATE VIEW ${table.name} AS ${viewOf(table, transport, dice.chance(0.25))};`;
   });
   await db.query(views.join(''));
-  const description = [JSON.stringify({ ...settings, threads, ...sizes, maxChunk, maxDelay }), ...views].join('\n');
+  const description = [JSON.stringify({ ...settings, threads, memory, ...sizes, maxChunk, maxDelay }), ...views].join(
+    '\n',
+  );
   return { db, session, description, splitsSent: () => splitsSent };
 }
 

@@ -47,7 +47,9 @@ export class Narrowing {
   readonly #identity: readonly number[];
   readonly #identityTypes: readonly Type[];
   readonly #graceEnd: number;
-  #delivered: Batch[] | undefined = [];
+  /** The first records, while the scan may yet be begun again. It cannot be once any have gone in without being kept. */
+  #delivered: Batch[] = [];
+  #kept = 0;
   /** The keys of the rows that matter, among those delivered before the scan was begun again. */
   #repeats: KeyTable | undefined;
 
@@ -67,7 +69,6 @@ export class Narrowing {
     this.#identity = key.map(({ name }) => columns.indexOf(name));
     this.#identityTypes = key.map(({ type }) => type);
     this.#graceEnd = relation.local === true ? -Infinity : context.now() + GRACE_MS;
-    if (relation.local === true) this.#delivered = undefined;
   }
 
   /** The time before which the scan should not go on. A replay must be narrowed just where its original was. */
@@ -80,7 +81,7 @@ export class Narrowing {
 
   /** Changes `request` if now is the time, and returns whether it has. */
   narrow(records: number, replay: { readonly narrowed?: Narrowed } | undefined): boolean {
-    if (this.narrowed !== undefined || (records > 0 && this.#delivered === undefined)) return false;
+    if (this.narrowed !== undefined || records !== this.#kept) return false;
     const due = replay === undefined ? this.#offers : this.#replayed(records, replay.narrowed);
     const ready = due.filter(({ set, considered }) => set.complete && set.values !== undefined && !considered);
     for (const offer of ready) offer.considered = true;
@@ -95,7 +96,7 @@ export class Narrowing {
     const filters = usable.flatMap((each) => each.filters);
     this.request = { ...this.request, filters: [...(this.request.filters ?? []), ...filters] };
     this.narrowed = { records, by: usable.map(({ offer }) => this.#offers.indexOf(offer)) };
-    this.#delivered = undefined;
+    this.#delivered = [];
     const what = usable.map(({ offer, filters: [{ operator }] }) => {
       const keys = counted(offer.set.values?.size ?? 0, 'value');
       return `${operator === '=' ? keys : `the range of ${keys}`} of ${offer.column.name}`;
@@ -111,9 +112,12 @@ export class Narrowing {
   }
 
   /** Takes each batch on its way in, and leaves out the rows that have gone in before. */
-  fresh(batch: Batch, records: number): Batch {
-    if (records > MAX_DELIVERED_ROWS || this.#offers.every(({ considered }) => considered)) this.#delivered = undefined;
-    this.#delivered?.push(batch);
+  fresh(batch: Batch): Batch {
+    const open = this.narrowed === undefined && this.#offers.some(({ considered }) => !considered);
+    if (open && this.#relation.local !== true && this.#kept < MAX_DELIVERED_ROWS) {
+      this.#delivered.push(batch);
+      this.#kept += batch.length;
+    } else this.#delivered = [];
     const ids = this.#repeats?.find(batch.pick(this.#identity));
     return ids === undefined ? batch : batch.take(rowRange(0, batch.length).filter((row) => ids[row] === NO_ROW));
   }
@@ -144,7 +148,7 @@ export class Narrowing {
   /** Returns false if it is not worth it, or if rows could come twice. Rows that match no key may: they do not matter. */
   #prepareRestart({ set, column }: Offer, records: number, forced: boolean): boolean {
     const position = this.request.columns.indexOf(column.name);
-    const matching = (column.type === 'unknown' ? [] : (this.#delivered ?? [])).map((batch) => {
+    const matching = (column.type === 'unknown' ? [] : this.#delivered).map((batch) => {
       const ids = (set.values as KeyTable).find(batch.pick([position]));
       return batch.take(rowRange(0, batch.length).filter((row) => ids[row] !== NO_ROW));
     });
