@@ -99,7 +99,7 @@ export class Feed {
   }
 
   get #readers(): (Operator | undefined)[] {
-    return this.leaves.flatMap(({ outputs }) => outputs.map(({ node }) => node.operator));
+    return this.leaves.filter(({ state }) => state !== 'abandoned').map(({ outputs }) => outputs.at(0)?.node.operator);
   }
 
   get #isDispensable(): boolean {
@@ -195,8 +195,7 @@ export class Feed {
           ? item.length
           : Math.min(this.stopAt.records - this.records, item.length);
       for (const batch of [item.slice(0, cut), item.slice(cut, item.length)]) {
-        if (batch.length > 0)
-          yield { records: batch.length, apply: () => fanOut(narrowing?.fresh(batch) ?? batch) };
+        if (batch.length > 0) yield { records: batch.length, apply: () => fanOut(narrowing?.fresh(batch) ?? batch) };
       }
       if (!narrowing?.narrow(this.records, this.stopAt)) continue;
       controller.abort();
