@@ -6,11 +6,14 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import type { Options, Suite } from './options.ts';
 import { duckdbOracle } from './process.ts';
 import { json } from './suites/json.ts';
+import { growth, memory } from './suites/memory.ts';
 import { network } from './suites/network.ts';
 import { tpch } from './suites/tpch.ts';
 import { width } from './suites/width.ts';
 
-const suites: Record<string, Suite> = { tpch, json, network, width };
+const suites: Record<string, Suite> = { tpch, json, network, width, memory, growth };
+/** `growth` needs over 10 GB of disk, and so runs only when it is named. */
+const usualSuites = Object.keys(suites).filter((name) => name !== 'growth');
 const allQueries = Array.from({ length: 22 }, (_, i) => i + 1);
 
 function inRepository(path: string): string {
@@ -36,16 +39,16 @@ function parseQueries(text: string): number[] {
 async function printSetting(options: Options): Promise<void> {
   const { version } = createRequire(import.meta.url)('../package.json') as { version: string };
   const [[duckdb]] = await duckdbOracle(options)('SELECT version()');
-  const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
+  const installed = `${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`Eddyline v${version}, DuckDB ${String(duckdb)}, Node ${process.version}`);
-  console.log(`${cpus()[0].model}, ${availableParallelism()} cores, ${memory}, ${process.platform} ${process.arch}`);
+  console.log(`${cpus()[0].model}, ${availableParallelism()} cores, ${installed}, ${process.platform} ${process.arch}`);
   console.log(`Threads: ${options.threads}. Timed runs: ${options.runs}, after one warm-up. Every answer is checked.`);
   console.log('Times are medians for whole processes. A peak is the most resident memory in any run.');
 }
 
 const program = new Command('npm run bench --')
   .description('Races Eddyline against DuckDB on generated data, and checks the answers.')
-  .addArgument(new Argument('[suite...]', 'all of them unless given').choices(Object.keys(suites)))
+  .addArgument(new Argument('[suite...]', 'all but growth unless given').choices(Object.keys(suites)))
   .option('--scale <factor>', 'TPC-H scale factor; 1 makes about 1 GB of CSV', parseScale, 1)
   .option('--threads <count>', 'threads for each engine', parseCount, 2)
   .option('--runs <count>', 'timed runs of each job', parseCount, 5)
@@ -59,7 +62,7 @@ const program = new Command('npm run bench --')
 
 const options = program.opts<Options>();
 await printSetting(options);
-for (const name of program.args.length > 0 ? program.args : Object.keys(suites)) {
+for (const name of program.args.length > 0 ? program.args : usualSuites) {
   console.log(`\n== ${name} ==`);
   if (!(await suites[name](options))) process.exitCode = 1;
 }

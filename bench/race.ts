@@ -59,7 +59,7 @@ async function race(job: Job, options: Options): Promise<Measurement[]> {
 }
 
 /** Output goes to a file, so that no reader competes for the cores. */
-async function checkedRun(command: readonly string[], check: Check): Promise<Measurement> {
+export async function checkedRun(command: readonly string[], check: Check): Promise<Measurement> {
   const folder = await mkdtemp(join(tmpdir(), 'eddyline-bench-'));
   const path = join(folder, 'answer');
   const file = await open(path, 'w');
@@ -74,7 +74,7 @@ async function checkedRun(command: readonly string[], check: Check): Promise<Mea
   }
 }
 
-const checks: Record<Job['format'], (sql: string, oracle: Oracle) => Promise<Check>> = {
+export const checks: Record<Job['format'], (sql: string, oracle: Oracle) => Promise<Check>> = {
   async json(sql, oracle) {
     const reference = await referenceFor(sql, oracle);
     return async (path) => {
