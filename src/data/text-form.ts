@@ -6,7 +6,7 @@ import { EddylineError, SqlState } from './errors.ts';
 import { add, exact, formatExact, parseExact, type Exact } from './exact.ts';
 import { excerpt } from './excerpt.ts';
 import { formatInterval, parseInterval } from './interval-text.ts';
-import { jsonArray } from './json-text.ts';
+import { jsonArray, jsonToText } from './json-text.ts';
 import { zoneNamed } from './time-zone.ts';
 import { elementType, isArrayType, type Type } from './types.ts';
 import type { Interval, Value } from './value.ts';
@@ -17,6 +17,8 @@ export interface TextStyle {
   readonly scale?: number;
   /** Writes timestamps as ISO 8601 does: `2024-05-31T20:00:00Z`. */
   readonly iso?: boolean;
+  /** Writes a JSON string as its contents. */
+  readonly reached?: boolean;
 }
 
 function invalid(type: Type, text: string): never {
@@ -108,8 +110,9 @@ export function formatValue(type: Type, value: NonNullable<Value>, style: TextSt
   switch (type) {
     case 'unknown':
     case 'text':
-    case 'json':
       return value as string;
+    case 'json':
+      return style.reached === true ? (jsonToText(value as string) ?? 'null') : (value as string);
     case 'boolean':
       return value === true ? 'true' : 'false';
     case 'bigint':

@@ -29,6 +29,8 @@ export interface Field {
   readonly misfit?: Misfit;
   /** A source's column that can be named, but is not part of `*`. Such columns come last. */
   readonly hidden?: boolean;
+  /** For a result's json: it was reached by `a.b` or `unnest`, so where all is text its strings show without quotes. */
+  readonly reached?: boolean;
 }
 
 /** Whether equal values can behave differently, as a month and 30 days do. */

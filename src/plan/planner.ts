@@ -2,6 +2,7 @@
 import type { EddylineError } from '../data/errors.ts';
 import type { Field } from '../data/types.ts';
 import type { Expr } from '../expr/expression.ts';
+import { isPath } from '../expr/overloading.ts';
 import type { Query } from '../sql/ast.ts';
 import { Binder, type BindOptions, type OpenTable, type TableReference } from './bind/binder.ts';
 import { bindExpression } from './bind/expressions.ts';
@@ -101,7 +102,12 @@ function planWith(
   );
   return {
     program: passes.reduce((program, pass) => pass(program, binder), { root, shared: binder.shared } as Program),
-    columns: outputs.map(({ name, column: { type, scale } }) => ({ name, type, scale })),
+    columns: outputs.map(({ name, column }) => ({
+      name,
+      type: column.type,
+      scale: column.scale,
+      reached: isPath(column),
+    })),
     watched: binder.watched,
     awaited: binder.awaited,
   };

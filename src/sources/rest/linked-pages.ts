@@ -56,6 +56,14 @@ export async function holdsEnvelope(input: Input, layout: Layout, signal: AbortS
 
 /** JSON pages come out as JSON Lines, and CSV pages under one header. */
 export function followPages(first: Resource, following: Following, context: SourceContext): Resource {
+  async function* content(): AsyncGenerator<Uint8Array> {
+    for await (const { records } of pagesFrom(first, following, context))
+      yield following.sniffCsv === undefined ? jsonLines(records) : encodeUtf8(records.join(''));
+  }
+  return { ...first, input: new Spool(content(), context, READ_AHEAD_BYTES) };
+}
+
+export function pagesFrom(first: Resource, following: Following, context: SourceContext): AsyncGenerator<Page> {
   const { meter } = first.http as Http;
   const { location, sniffCsv } = following;
   const { signal } = context;
@@ -83,11 +91,7 @@ export function followPages(first: Resource, following: Following, context: Sour
       lifetime.abort();
     }
   };
-  async function* content(): AsyncGenerator<Uint8Array> {
-    for await (const { records } of walkPages({ first: start, paginator: { type: 'auto' }, fetch, wanted: () => 1 }))
-      yield sniffCsv === undefined ? jsonLines(records) : encodeUtf8(records.join(''));
-  }
-  return { ...first, input: new Spool(content(), context, READ_AHEAD_BYTES) };
+  return walkPages({ first: start, paginator: { type: 'auto' }, fetch, wanted: () => 1 });
 }
 
 /** Gives each page's text as one record: the first whole, and the others less their header. */
