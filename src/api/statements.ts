@@ -9,6 +9,7 @@ import { MemoryTable } from '../sources/memory-table.ts';
 import type * as ast from '../sql/ast.ts';
 import { declared } from '../sql/matching.ts';
 import { collect } from './consumers.ts';
+import { describe } from './describe.ts';
 import type { Entry, Names } from './names.ts';
 import type { Query } from './query.ts';
 import type { Delivery } from './results.ts';
@@ -49,10 +50,7 @@ export async function execute(
       await query.tables.open();
       await query.tables.survey(false);
       const { columns } = await settledPlan(query, outlineQuery);
-      return textTable(
-        ['column_name', 'column_type'],
-        columns.map(({ name, type }) => [name, type]),
-      );
+      return textTable(...describe(columns, query.tables.byKey.values()));
     }
     case 'show':
       return show(statement.name, statement.position, connection);
@@ -99,6 +97,7 @@ async function check(started: Query, query: ast.Query, namedColumns: number, nam
 }
 
 async function analyze(query: Query): Promise<string[]> {
+  query.tables.allowGaps('optional');
   await collect(query, () => undefined);
   return [...query.explain(), `Time: ${query.elapsedMs} ms`];
 }

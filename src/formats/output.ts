@@ -29,9 +29,13 @@ const IMPLIED = new Map<string, NamedOptions>([
   ['tsv', { delimiter: '\t' }],
   ['tab', { delimiter: '\t' }],
   ['psv', { delimiter: '|' }],
+  ['arrows', { stream: true }],
   ['jsonl', { lines: true }],
   ['ndjson', { lines: true }],
 ]);
+
+/** Extensions that are read, but promise more than would be written. */
+const MISLEADING = new Set(['geojson', 'xls', 'xlsm']);
 
 const FLAG_WORDS = new Map([
   ...['true', 'on', '1'].map((word) => [word, true] as const),
@@ -46,8 +50,8 @@ export async function outputFor(
 ): Promise<Output> {
   const word = given === undefined ? extensionOf(path) : `${given as string}`.toLowerCase();
   const format = formatOfPath(`.${word}`);
-  if (format === undefined || format === 'xml') {
-    if (format === 'xml' || given !== undefined)
+  if (format === undefined || format === 'xml' || MISLEADING.has(word)) {
+    if (format !== undefined || given !== undefined)
       throw unsupported(`writing the format ${excerpt(word)}`, undefined, FORMAT_HINT);
     throw new EddylineError(SqlState.invalidParameterValue, `the name "${path}" does not tell its format`, {
       hint: FORMAT_HINT,

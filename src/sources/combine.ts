@@ -11,6 +11,7 @@ import { nullVector, numberVector, valuesOf, vectorOf, type Vector } from '../da
 import { widen } from '../formats/inference.ts';
 import { NESTED, TEXT } from '../formats/kernels/abi.ts';
 import { FileRelation } from './file-relation.ts';
+import { RestRelation } from './rest/rest-relation.ts';
 
 /** In each, a type holds the values of those before it. */
 const LADDERS: readonly (readonly Type[])[] = [
@@ -30,7 +31,9 @@ export function combinedColumns(lists: readonly (readonly Field[])[]): Field[] {
 
 function wider(a: Field, b: Field): Field {
   const scale = a.type === 'unknown' ? b.scale : b.type === 'unknown' || a.scale === b.scale ? a.scale : undefined;
-  return { name: a.name, type: commonType(a.type, b.type), scale, hidden: a.hidden && b.hidden };
+  const type = commonType(a.type, b.type);
+  const misfit = [a, b].find((field) => field.type === type)?.misfit;
+  return { name: a.name, type, scale, misfit, hidden: a.hidden && b.hidden };
 }
 
 function commonType(a: Type, b: Type): Type {
@@ -42,9 +45,9 @@ function commonType(a: Type, b: Type): Type {
   return ladder?.findLast((type) => type === a || type === b) ?? 'text';
 }
 
-/** Has a CSV or JSON file give as text, or as JSON, the columns that were combined into those, so that 1.50 stays 1.50. */
+/** Has a CSV or JSON source give as text, or as JSON, the columns that were combined into those, so that 1.50 stays 1.50. */
 export function keepSpelling(relation: Relation, combined: readonly Field[]): void {
-  if (!(relation instanceof FileRelation)) return;
+  if (!(relation instanceof FileRelation || relation instanceof RestRelation)) return;
   const { layout } = relation;
   const types = new Map(combined.map(({ name, type }) => [name, type]));
   const columns = layout.columns.flatMap((column) => {

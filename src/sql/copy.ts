@@ -2,6 +2,7 @@
 import type * as Pg from 'libpg-query';
 import type { Statement } from './ast.ts';
 import type { Context } from './context.ts';
+import { COPY_FORMAT } from './dialect.ts';
 import { unwrap } from './nodes.ts';
 
 type Copy = Statement & { kind: 'copy' };
@@ -14,11 +15,12 @@ export function copy(context: Context, node: Pg.CopyStmt): Copy {
     throw context.unsupported('COPY ... TO STDOUT', whole, 'Run the query itself, and choose its --format.');
   const options = new Map<string, Copy['options'][string]>();
   for (const option of node.options ?? []) {
-    const { defname = '', arg } = unwrap(option, 'DefElem');
-    if (options.has(defname)) throw context.syntaxError(`the option ${defname} is given twice`, option);
+    const { defname: written = '', arg } = unwrap(option, 'DefElem');
+    const name = written === COPY_FORMAT ? 'format' : written;
+    if (options.has(name)) throw context.syntaxError(`the option ${name} is given twice`, option);
     const value = arg === undefined || valueOf(arg);
-    if (value === undefined) throw context.unsupported(`COPY's option ${defname}`, option);
-    options.set(defname, value);
+    if (value === undefined) throw context.unsupported(`COPY's option ${name}`, option);
+    options.set(name, value);
   }
   const query = context.query(node.query ?? selectOf(node));
   return { kind: 'copy', query, path: node.filename, options: Object.fromEntries(options) };

@@ -17,6 +17,8 @@ export interface Rewrite {
 }
 
 const PLACEHOLDER = encodeUtf8('"_"');
+/** Stands for COPY's option FORMAT. */
+export const COPY_FORMAT = 'form_t';
 const SPACE = 0x20;
 
 const QUERY_STARTS = new Set(['select', 'with', 'values', 'table', '(']);
@@ -36,6 +38,8 @@ export function toPostgres(parser: Parser, script: Script, statement: readonly T
     bytes.set(PLACEHOLDER, token.start - base);
     locations.set(token.start, stringValue(parser, token.text));
   }
+  const format = formatBeforeJson(tokens);
+  if (format !== undefined) bytes.set(encodeUtf8(COPY_FORMAT), format.start - base);
   for (const { kind, text, start } of tokens) if (kind === 'head') bytes.set(encodeUtf8(disguised(text)), start - base);
   return { text: prefix + decodeUtf8(bytes), shift: base - prefix.length, locations, describe };
 }
@@ -56,7 +60,7 @@ function additions(tokens: readonly Token[], startsInFrom: boolean): Token[] {
       clauses[depth + 1] = expectsTable ? 'from' : 'other';
       return;
     }
-    expectsTable = clauses[depth] === 'from' && (word === ',' || word === 'join');
+    expectsTable = (clauses[depth] === 'from' && (word === ',' || word === 'join')) || (i === 0 && word === 'copy');
     if (word === 'select') clauses[depth] = 'select';
     else if (FROM_ENDS.has(word) && clauses[depth] === 'from') clauses[depth] = 'other';
     else if (word === 'from' && clauses[depth] === 'select' && previous !== 'distinct') {
@@ -66,6 +70,12 @@ function additions(tokens: readonly Token[], startsInFrom: boolean): Token[] {
     }
   });
   return found;
+}
+
+/** The scanner takes these two words for the start of an SQL/JSON clause, even among COPY's options. */
+function formatBeforeJson(tokens: readonly Token[]): Token | undefined {
+  const to = tokens[0].word === 'copy' ? tokens.findIndex(({ word, depth }) => word === 'to' && depth === 0) : -1;
+  return tokens.find(({ word }, i) => to > 0 && i > to && word === 'format' && tokens[i + 1]?.word === 'json');
 }
 
 /** A dot or a parenthesis would turn the placeholder into the name of a schema or a function. */

@@ -3,11 +3,6 @@ import { afterAll, expect, test } from 'vitest';
 import { connect } from '../../src/node/index.ts';
 import { sharedPath } from './shared.ts';
 
-/** The cases that need what is not built, and how each is refused. */
-const REFUSED: Readonly<Record<string, RegExp>> = {
-  'glob-column-drift': /day\*\.csv/,
-};
-
 const cases = readdirSync(sharedPath('cases'));
 const db = await connect({ threads: 1 });
 afterAll(() => db.close());
@@ -25,7 +20,7 @@ async function run(name: string): Promise<unknown[][]> {
 }
 
 const failing = cases.filter((name) => existsSync(sharedPath('cases', name, 'expected-error.txt')));
-const answered = cases.filter((name) => !failing.includes(name) && !(name in REFUSED));
+const answered = cases.filter((name) => !failing.includes(name));
 
 test.each(answered)('%s gives its rows', async (name) => {
   expect(await run(name)).toEqual(JSON.parse(read(name, 'expected.json')));
@@ -33,8 +28,4 @@ test.each(answered)('%s gives its rows', async (name) => {
 
 test.each(failing)('%s gives its error', async (name) => {
   await expect(run(name)).rejects.toThrow(new RegExp(read(name, 'expected-error.txt')));
-});
-
-test.each(Object.entries(REFUSED))('%s is refused', async (name, message) => {
-  await expect(run(name)).rejects.toThrow(message);
 });

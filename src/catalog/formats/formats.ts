@@ -51,9 +51,10 @@ export const FORMATS = {
     ...ARROW_OPTIONS,
   },
   xlsx: {
-    extensions: ['xlsx', 'xlsm'],
+    extensions: ['xlsx', 'xlsm', 'xls'],
     mediaType: /spreadsheetml\.sheet$/,
-    magic: [ascii('PK\x03\x04')],
+    // The second is the old format's, which the reader refuses by name.
+    magic: [ascii('PK\x03\x04'), ascii('\xd0\xcf\x11\xe0')],
     ...XLSX_OPTIONS,
   },
 } satisfies Record<string, Format>;

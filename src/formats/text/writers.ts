@@ -1,11 +1,18 @@
 /** CSV, JSON and JSON Lines. Each batch is written as soon as it comes. */
 import { Batch } from '../../data/batch.ts';
+import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Field } from '../../data/types.ts';
 import { encodeUtf8 } from '../../data/utf8.ts';
 import type { Sink, Writer } from '../writer.ts';
 import { RowWriter } from './row-writer.ts';
 
 export const writeCsv: Writer<'csv'> = async ({ columns, batches, timeZone }, { header = true, ...dialect }, sink) => {
+  const { delimiter = ',', nullText = '' } = dialect;
+  if (nullText.includes(delimiter) || /["\r\n]/.test(nullText))
+    throw new EddylineError(
+      SqlState.invalidParameterValue,
+      'the NULL text must hold no delimiter, quote or line break',
+    );
   const rows = new RowWriter(sink, { syntax: 'csv', between: '', after: '\n', ...dialect });
   if (header) await writeHeader(rows, columns);
   for await (const batch of batches) await rows.write(columns, batch, timeZone);

@@ -49,7 +49,7 @@ function bindScan({ key, kind }: TableReference, qualifier: string | undefined, 
   const columns = relation.columns.map((field): Column => ({
     ...binder.column(field.name, field.type, field.scale),
     qualifier,
-    origin: kind === 'file' && field.type === 'text' ? 'inferred' : undefined,
+    origin: field.misfit ?? (kind === 'file' && field.type === 'text' ? 'inferred' : undefined),
   }));
   return {
     plan: {

@@ -28,6 +28,8 @@ const SPLIT_BYTES = 1 << 20;
 /** How many files are opened ahead. Local ones gain only from inflating side by side. */
 const AHEAD = { local: 2, remote: 16 };
 
+type Detected = ReturnType<Required<Relation>['detected']>;
+
 interface SetOptions extends Parsed<typeof COMBINING_OPTIONS> {
   readonly reading: Reading;
   /** What it took to find the files. */
@@ -48,6 +50,7 @@ export class FileSet implements Relation, Files {
   readonly #unsettled: Set<Member>;
   /** Those that some scan's filters have let through. */
   readonly #wanted = new Set<Member>();
+  readonly #detected = new Map<string, Detected>();
   readonly #samples = { files: 0, blank: 0, estimated: 0, rows: 0 };
   /** Some file can use a filter to skip rows. */
   #filtersRows = false;
@@ -128,6 +131,11 @@ export class FileSet implements Relation, Files {
     return this.local ? (this.transfer.totalBytes ?? 0) / this.#context.sizes.splitBytes : 0;
   }
 
+  /** As for the first file that has the column. */
+  detected(column: string): Detected {
+    return this.#detected.get(column) ?? { spelling: '', layout: '' };
+  }
+
   /** One on a path's column rules files out. Any other is passed on to the files that can use it. */
   accepts({ column }: SourceFilter): boolean {
     return this.schema.isOfPath(column) || this.#filtersRows;
@@ -179,6 +187,8 @@ export class FileSet implements Relation, Files {
     if (columns.some(({ name }) => name === this.#filename))
       throw blame(nameTaken(this.#filename as string), member.name);
     this.schema.learn(columns);
+    if (relation.detected !== undefined)
+      for (const { name } of columns) if (!this.#detected.has(name)) this.#detected.set(name, relation.detected(name));
     if (!member.sampled) {
       const samples = this.#samples;
       samples.files++;
