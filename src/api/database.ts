@@ -1,7 +1,10 @@
 /** The library's face: a connection whose rows are JavaScript objects. */
+import type { Table } from '@uwdata/flechette';
 import type { Source } from '../catalog/source.ts';
+import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Type } from '../data/types.ts';
+import { joined as joinedBytes } from '../io/filters.ts';
 import { rowsSource } from '../sources/rows-source.ts';
 import { toRows, type JsStyle, type Row } from './js-values.ts';
 import { invalidOption } from './quantities.ts';
@@ -43,6 +46,9 @@ export interface Refinement<R = Row> extends AsyncGenerator<Snapshot<R>, void> {
   /** The plan that is running or has run, with the rows that each operator has given. Empty until there is one. */
   explain(): string;
 }
+
+/** A table of flechette or apache-arrow, or the bytes of an IPC file or stream. */
+export type ArrowInput = { readonly schema: object; getChildAt(index: number): unknown } | Uint8Array | ArrayBuffer;
 
 export class Database {
   readonly #session: Session;
@@ -100,18 +106,33 @@ export class Database {
     return Object.assign(snapshots(), { explain: () => query?.explain().join('\n') ?? '' });
   }
 
-  /** Names row objects, or a Source, as a table. An array is read afresh by each query. */
-  register(name: string, rows: Iterable<object> | AsyncIterable<object> | Source): void {
+  /**
+   * The final answer as a flechette table. Its buffers hold every number exactly. Whole numbers are read from it as
+   * bigints, and with `numbers: 'exact'` so are timestamps, in microseconds, and decimals, without their point.
+   */
+  async arrow(sql: string, params: readonly unknown[] = [], options: QueryOptions = {}): Promise<Table> {
+    const exact = this.#style(options)().numbers === 'exact';
+    const messages = await this.#arrowMessages(sql, params, options);
+    const { tableFromIPC } = await import('@uwdata/flechette');
+    return tableFromIPC(messages, { useBigInt: true, useDecimalInt: exact, useBigIntTimestamp: exact });
+  }
+
+  /** The final answer as an Arrow IPC stream, which any Arrow library reads. */
+  async arrowIPC(sql: string, params: readonly unknown[] = [], options: RunOptions = {}): Promise<Uint8Array> {
+    return joinedBytes(await this.#arrowMessages(sql, params, options));
+  }
+
+  async #arrowMessages(sql: string, params: readonly unknown[], options: RunOptions): Promise<Uint8Array[]> {
+    let query: Query | undefined;
+    const observed = { ...options, onQuery: (started: Query) => (query = started) };
+    const result = await this.#session.result(sql, params, observed, (batch) => Batch.fromData(batch.toData()));
+    return (await import('./arrow.ts')).toMessages(result, endingOf(query).status);
+  }
+
+  /** Names row objects, Arrow data or a Source as a table. An array is read afresh by each query. */
+  register(name: string, rows: Iterable<object> | AsyncIterable<object> | ArrowInput | Source): void {
     if (typeof name !== 'string' || name === '') throw invalidOption("a table's name", name, 'a string');
-    if (
-      typeof rows !== 'object' ||
-      rows === null ||
-      !(Symbol.iterator in rows || Symbol.asyncIterator in rows || 'open' in rows)
-    ) {
-      throw invalidOption(`table ${name}`, rows, 'an array or iterable of row objects, or a Source');
-    }
-    const source = Symbol.iterator in rows || Symbol.asyncIterator in rows ? rowsSource(rows) : rows;
-    this.#session.names.add({ kind: 'source', name, source }, true);
+    this.#session.names.add({ kind: 'source', name, source: sourceOf(name, rows) }, true);
   }
 
   registerFunction(name: string, definition: FunctionDefinition): void {
@@ -131,6 +152,16 @@ export class Database {
       throw invalidOption('numbers', numbers, "'number' or 'exact'");
     return () => ({ numbers, timeZone: this.#session.timeZone });
   }
+}
+
+function sourceOf(name: string, rows: Parameters<Database['register']>[1]): Source {
+  if (typeof rows === 'object' && rows !== null) {
+    if (rows instanceof Uint8Array || rows instanceof ArrayBuffer || 'getChildAt' in rows)
+      return { open: async (context) => (await import('./arrow.ts')).openArrow(rows, context) };
+    if (Symbol.iterator in rows || Symbol.asyncIterator in rows) return rowsSource(rows);
+    if ('open' in rows) return rows;
+  }
+  throw invalidOption(`table ${name}`, rows, 'an array or iterable of row objects, an Arrow table, or a Source');
 }
 
 function endingOf(query: Query | undefined): Ending {

@@ -15,6 +15,7 @@ export type { Batch } from '../data/batch.ts';
 export { EddylineError } from '../data/errors.ts';
 export type { Field, Type } from '../data/types.ts';
 export type {
+  ArrowInput,
   Column,
   Database,
   QueryOptions,

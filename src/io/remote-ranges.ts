@@ -3,7 +3,7 @@ import { EddylineError, SqlState } from '../data/errors.ts';
 import { onAbort } from './abort.ts';
 import { ByteLog } from './byte-log.ts';
 import type { Call, Conditions } from './call.ts';
-import { codingsOf, isGzip } from './filters.ts';
+import { codingsOf, packingOf } from './filters.ts';
 import type { Arrival } from './http.ts';
 import type { Input } from './input.ts';
 import type { ByteRange, Ranges } from './ranges.ts';
@@ -63,7 +63,7 @@ export class RemoteRanges implements Ranges {
     const ranges = new RemoteRanges(file, request, context);
     const head = await ranges.#fetch({ start: 0, end: HEAD_BYTES });
     if (ranges.#downloading !== undefined) await ranges.#downloading;
-    else if (head === undefined || isGzip(head)) return undefined;
+    else if (head === undefined || packingOf(head) !== undefined) return undefined;
     else ranges.#pieces.push({ start: 0, end: head.length, loaded: Promise.resolve(), offset: ranges.#keep(head) });
     return ranges;
   }

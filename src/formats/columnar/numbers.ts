@@ -23,7 +23,11 @@ export function safeIntegers(cells: Uint8Array, form: IntegerForm, nulls: Nulls)
   const { width, unsigned = false, bigEndian = false } = form;
   const values = newDoubles(cells.length / width);
   if (width === 4 && !bigEndian) (unsigned ? readUnsigned : readSigned)(wordsOf(cells), values);
-  else if (width !== 8 || bigEndian || !readLongs(wordsOf(cells), values, unsigned ? 0 : -SAFE_HIGH)) {
+  else if (
+    (width !== 8 && width !== 16) ||
+    bigEndian ||
+    !readLongs(wordsOf(cells), values, width, unsigned ? 0 : -SAFE_HIGH)
+  ) {
     if (!readBytewise(cells, values, form, nulls)) return undefined;
   }
   return zeroed(values, nulls);
@@ -37,11 +41,13 @@ function readUnsigned(view: DataView, values: Float64Array): void {
   for (let i = 0; i < values.length; i++) values[i] = view.getUint32(i * 4, true);
 }
 
-function readLongs(view: DataView, values: Float64Array, leastHigh: number): boolean {
-  for (let i = 0; i < values.length; i++) {
-    const high = view.getInt32(i * 8 + 4, true);
+function readLongs(view: DataView, values: Float64Array, width: number, leastHigh: number): boolean {
+  for (let i = 0, at = 0; i < values.length; i++, at += width) {
+    const high = view.getInt32(at + 4, true);
     if (high < leastHigh || high > SAFE_HIGH) return false;
-    values[i] = high * WORD + view.getUint32(i * 8, true);
+    if (width === 16 && (view.getInt32(at + 8, true) !== high >> 31 || view.getInt32(at + 12, true) !== high >> 31))
+      return false;
+    values[i] = high * WORD + view.getUint32(at, true);
   }
   return true;
 }
@@ -101,6 +107,8 @@ export function integers(form: IntegerForm, scale?: number): FixedScalar {
     },
   };
 }
+
+export const BOOLEANS: FixedScalar = { ...integers({ width: 1 }), type: 'boolean' };
 
 /** No format has a wider decimal, and the work on one grows with the square of its length. */
 const MAX_DECIMAL_BYTES = 1024;

@@ -22,7 +22,7 @@ import { HybridReader } from './hybrid.ts';
 export type Values = (count: number) => Vector;
 
 const TOO_FEW = 'a page has too few values';
-const BOOLEANS = numberVector(Float64Array.of(0, 1));
+const BITS = numberVector(Float64Array.of(0, 1));
 
 /** `bytes` are the caller's to change, and are padded as HybridReader needs. `total` counts the page's values. */
 export function valuesIn(
@@ -37,7 +37,7 @@ export function valuesIn(
     return lookedUp(new HybridReader(bytes.subarray(1), bytes[0]), dictionary);
   }
   if (scalar.type === 'boolean' && (encoding === 'PLAIN' || encoding === 'RLE'))
-    return lookedUp(new HybridReader(bytes.subarray(encoding === 'RLE' ? 4 : 0), 1, encoding === 'PLAIN'), BOOLEANS);
+    return lookedUp(new HybridReader(bytes.subarray(encoding === 'RLE' ? 4 : 0), 1, encoding === 'PLAIN'), BITS);
   if (scalar.width !== undefined)
     return fixedValues(encoding === 'PLAIN' ? bytes : plainCells(bytes, encoding, scalar, total()), scalar);
   if (encoding === 'PLAIN') return prefixedValues(bytes, scalar);

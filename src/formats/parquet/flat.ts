@@ -1,7 +1,8 @@
-import { newBytes, newDoubles, newInts } from '../../data/scratch.ts';
+import { newBytes, newInts } from '../../data/scratch.ts';
 import type { Type } from '../../data/types.ts';
-import { nullVector, numberVector, textVector, vectorOf, type Vector } from '../../data/vector.ts';
+import { nullVector, type Vector } from '../../data/vector.ts';
 import { check } from '../columnar/damage.ts';
+import { spread } from '../columnar/spread.ts';
 import type { Page, PageReader } from './pages.ts';
 
 /** Reads one column of one row group, from its first row on. */
@@ -45,26 +46,4 @@ export class FlatReader implements ColumnReader {
     if (present === 0 || this.#type === 'unknown') return nullVector(this.#type, rows);
     return present === rows ? values(rows) : spread(values(present), nulls, this.#type);
   }
-}
-
-/** Puts the values in the rows that are not NULL. */
-function spread(dense: Vector, nulls: Uint8Array, type: Type): Vector {
-  const rows = nulls.length;
-  let next = 0;
-  if (dense.layout === 'object')
-    return vectorOf(
-      type,
-      Array.from(nulls, (isNull) => (isNull ? null : dense.values[next++])),
-    );
-  if (dense.layout === 'text')
-    return textVector(dense.bytes, spreadInts(dense.starts, nulls), spreadInts(dense.ends, nulls), nulls);
-  const values = newDoubles(rows);
-  for (let i = 0, from = 0; i < rows; i++) values[i] = nulls[i] === 1 ? 0 : dense.values[from++];
-  return numberVector(values, nulls, dense.scale);
-}
-
-function spreadInts(dense: Int32Array, nulls: Uint8Array): Int32Array {
-  const values = newInts(nulls.length);
-  for (let i = 0, from = 0; i < nulls.length; i++) values[i] = nulls[i] === 1 ? 0 : dense[from++];
-  return values;
 }

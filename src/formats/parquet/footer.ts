@@ -9,7 +9,7 @@ import { decodeUtf8 } from '../../data/utf8.ts';
 import { wordsOf } from '../../data/words.ts';
 import { readRange, type ByteRange, type Ranges } from '../../io/ranges.ts';
 import { check, checkSize, decoding } from '../columnar/damage.ts';
-import { MAX_NESTING } from '../columnar/nested.ts';
+import { checkNesting } from '../columnar/nested.ts';
 
 // oxlint-disable-next-line no-explicit-any -- only the file says what a field holds.
 export type Thrift = Record<`field_${number}`, any>;
@@ -102,8 +102,7 @@ function footerOf(file: Thrift, dataEnd: number): Footer {
   const leaves: SchemaNode[] = [];
   let next = 0;
   const nodeUnder = (parent: Pick<SchemaNode, 'definition' | 'repetition'> | undefined, depth: number): SchemaNode => {
-    if (depth > MAX_NESTING)
-      throw new EddylineError(SqlState.tooComplex, `the schema is nested more than ${MAX_NESTING} levels deep`);
+    checkNesting(depth);
     const element = elements[next++];
     const repetitionType = parent === undefined ? REQUIRED : (element.field_3 ?? REQUIRED);
     const repeated = repetitionType === REPEATED;

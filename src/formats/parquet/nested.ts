@@ -4,7 +4,7 @@ import type { Type } from '../../data/types.ts';
 import type { Value } from '../../data/value.ts';
 import { valuesOf, vectorOf, type Vector } from '../../data/vector.ts';
 import { check, checkElements } from '../columnar/damage.ts';
-import { keyOf, scalarJson } from '../columnar/nested.ts';
+import { keyOf, nestedJson } from '../columnar/nested.ts';
 import type { ColumnReader } from './flat.ts';
 import type { SchemaNode } from './footer.ts';
 import type { Page, PageReader } from './pages.ts';
@@ -176,7 +176,7 @@ export class NestedReader implements ColumnReader {
     switch (shape.kind) {
       case 'scalar': {
         const cursor = this.#cursor(shape);
-        return () => scalarJson(shape.scalar, cursor.take());
+        return () => nestedJson(shape.scalar, cursor.take());
       }
       case 'struct': {
         const fields = shape.fields.map((field) => ({ name: field.node.name, read: inner(field) }));

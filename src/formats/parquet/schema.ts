@@ -4,7 +4,7 @@ import { interval } from '../../data/interval.ts';
 import type { Field } from '../../data/types.ts';
 import { nullVector } from '../../data/vector.ts';
 import { check } from '../columnar/damage.ts';
-import { floats, integers, oneByOne, spanDecimals } from '../columnar/numbers.ts';
+import { BOOLEANS, floats, integers, oneByOne, spanDecimals } from '../columnar/numbers.ts';
 import type { Nanoseconds, Scalar } from '../columnar/scalar.ts';
 import { BINARY, JSON_TEXT, ofFixedWidth, TEXT, UUID } from '../columnar/strings.ts';
 import { dates, julianTimestamps, times } from '../columnar/times.ts';
@@ -78,7 +78,7 @@ function scalarOf({ name, physical = '', length = 0, annotation }: SchemaNode, n
     return { type: 'unknown', width, decode: (cells) => nullVector('unknown', cells.length / width) };
   switch (physical) {
     case 'BOOLEAN':
-      return { ...integers({ width }), type: 'boolean' };
+      return BOOLEANS;
     case 'FLOAT':
     case 'DOUBLE':
       return floats(width);
