@@ -1,7 +1,8 @@
 /** Slow downloads: how soon the first rows show, and how little the query adds to the wait for its bytes. */
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { startServer, type TestServer } from '../../tests/rig/server.ts';
+import { startServer, type Handler, type TestServer } from '../../tests/rig/server.ts';
+import { digestTag, rangeOf, wireOf } from '../../tests/rig/static-file.ts';
 import { findMismatch } from '../check/compare.ts';
 import { referenceFor } from '../check/reference.ts';
 import * as shop from '../generate/shop.ts';
@@ -13,6 +14,8 @@ import { attempt, median, megabytes, printRow, seconds, times } from '../report.
 import { webApis } from './web-apis.ts';
 
 const BYTES_PER_SECOND = 2e6;
+/** About 15 MB. */
+const CAPPED_ROWS = 75_000;
 
 const joinSql = `SELECT c.region, p.category, count(*) AS n, sum(o.quantity * p.price) AS revenue
   FROM orders o JOIN customers c ON c.id = o.customer_id JOIN products p ON p.id = o.product_id
@@ -20,6 +23,20 @@ const joinSql = `SELECT c.region, p.category, count(*) AS n, sum(o.quantity * p.
 
 /** The bytes of each table. */
 type Bodies = Readonly<Record<string, Uint8Array>>;
+
+/** How a server offers one file. */
+type Offer = (body: Uint8Array) => Handler;
+
+const whole: Offer = (body) => () => ({ body, rate: BYTES_PER_SECOND });
+
+/** With ranges, and a limit on each connection or on all together. */
+function ranged(cap: 'each' | 'shared'): Offer {
+  return (body) => {
+    const etag = digestTag(body);
+    const wire = cap === 'shared' ? wireOf(BYTES_PER_SECOND) : undefined;
+    return ({ headers }) => ({ ...rangeOf(body, { etag }, headers), rate: BYTES_PER_SECOND, wire });
+  };
+}
 
 interface Snapshot {
   readonly status: string;
@@ -33,7 +50,8 @@ export async function network(options: Options): Promise<boolean> {
   console.log(`CSV from loopback at ${megabytes(BYTES_PER_SECOND)}/s a file, with no Range support.`);
   const joined = await attempt('join', () => reportJoin(options));
   const limited = await attempt('LIMIT 10', () => reportLimit(options));
-  return (await webApis(options)) && joined !== undefined && limited !== undefined;
+  const capped = await attempt('capped connections', () => reportCapped(options));
+  return (await webApis(options)) && ![joined, limited, capped].includes(undefined);
 }
 
 async function reportJoin(options: Options): Promise<Run> {
@@ -65,6 +83,23 @@ async function reportLimit(options: Options): Promise<Run> {
   return run;
 }
 
+async function reportCapped(options: Options): Promise<Run> {
+  const sql = 'SELECT count(*) AS n, sum(quantity) AS items FROM orders';
+  const { job, bodies } = await prepare('capped', sql, { orders: shop.orders(CAPPED_ROWS) }, options);
+  const single = await medianRun(job, bodies, options);
+  printTraffic('One file over one connection', single, bodies);
+  for (const cap of ['each', 'shared'] as const) {
+    const run = await medianRun(job, bodies, options, ranged(cap));
+    printTraffic(
+      `The same with Range support, and the cap ${cap === 'each' ? 'on each connection' : 'shared'}`,
+      run,
+      bodies,
+    );
+    printRow('  against one connection', `${times(single.total / run.total)} as fast`);
+  }
+  return single;
+}
+
 function printTraffic(title: string, run: Run, bodies: Bodies): void {
   const size = Object.values(bodies).reduce((sum, body) => sum + body.length, 0);
   console.log(title);
@@ -91,11 +126,11 @@ async function prepare(
 }
 
 /** Median times, and the highest of each count. */
-async function medianRun(job: Job, bodies: Bodies, options: Options): Promise<Run> {
+async function medianRun(job: Job, bodies: Bodies, options: Options, offer = whole): Promise<Run> {
   const reference = await referenceFor(duckdbSql(job), duckdbOracle(options));
   const runs: Run[] = [];
   for (let round = 0; round <= options.runs; round++) {
-    const { run, last } = await serving(bodies, (server) => refine(job, server, options));
+    const { run, last } = await serving(bodies, offer, (server) => refine(job, server, options));
     if (last?.status !== 'final') throw new Error('the last snapshot is not final');
     const mismatch = findMismatch(last.rows.map(Object.values), reference);
     if (mismatch) throw new Error(`wrong answer: ${mismatch}`);
@@ -125,14 +160,14 @@ async function refine(job: Job, server: TestServer, options: Options): Promise<{
 /** The least that any Node program could take: it starts, downloads the file and ends. */
 async function bareFetchSeconds(body: Uint8Array): Promise<number> {
   const script = 'fetch(process.argv[1]).then((response) => response.arrayBuffer())';
-  const run = await serving({ body }, (server) => measure(['--eval', script, server.url('/body.csv')], console.log));
+  const run = await serving({ body }, whole, (server) =>
+    measure(['--eval', script, server.url('/body.csv')], console.log),
+  );
   return run.seconds;
 }
 
-async function serving<T>(bodies: Bodies, use: (server: TestServer) => Promise<T>): Promise<T> {
-  const routes = Object.entries(bodies).map(
-    ([name, body]) => [`/${name}.csv`, { body, rate: BYTES_PER_SECOND }] as const,
-  );
+async function serving<T>(bodies: Bodies, offer: Offer, use: (server: TestServer) => Promise<T>): Promise<T> {
+  const routes = Object.entries(bodies).map(([name, body]) => [`/${name}.csv`, offer(body)] as const);
   const server = await startServer(Object.fromEntries(routes));
   try {
     return await use(server);

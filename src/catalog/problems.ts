@@ -4,8 +4,8 @@ import { SqlState, type SqlStateCode } from '../data/errors.ts';
 import { excerpt } from '../data/excerpt.ts';
 import { didYouMean } from '../data/suggest.ts';
 import { declaredType } from './declared-type.ts';
-import type { CatalogDefinition, Endpoint } from './schema.ts';
-import { needsOf } from './templates.ts';
+import type { CatalogDefinition, Endpoint, Table } from './schema.ts';
+import { isLookup, needsOf } from './templates.ts';
 
 export type Path = readonly PropertyKey[];
 
@@ -19,7 +19,8 @@ export interface Problem {
 
 type Issue = Zod.core.$ZodIssue;
 
-const UNSUPPORTED = new Set(['databases', 'union', 'optional', 'fallback_after']);
+const UNSUPPORTED = new Set(['databases']);
+const UNION_FIELDS = new Set(['optional', 'fallback_after']);
 
 const NOUNS: Readonly<Record<string, string>> = {
   string: 'text',
@@ -41,6 +42,7 @@ export function shapeProblem(issues: readonly Issue[], above: Path = []): Proble
       const key = issue.keys.find((each) => UNSUPPORTED.has(each)) ?? issue.keys[0];
       if (UNSUPPORTED.has(key))
         return { path: [...path, key], message: 'is not supported', code: SqlState.featureNotSupported };
+      if (UNION_FIELDS.has(key)) return { path: [...path, key], message: 'is only for an entry of a union' };
       return { path: [...path, key], message: 'is not a known field', hint: choices(key, issue.message.split(' ')) };
     }
     case 'invalid_type':
@@ -101,12 +103,26 @@ export function* meaningProblems({ apis = {}, tables = {} }: CatalogDefinition):
       if (typeof found !== 'string')
         yield { path: ['tables', name, 'columns', column], message: 'is not a known type', hint: found.hint };
     }
-    for (const [index, entry] of table.access.entries()) {
-      if (!('api' in entry)) continue;
-      for (const problem of endpointProblems(entry, Object.keys(apis)))
-        yield { ...problem, path: ['tables', name, 'access', index, ...problem.path] };
+    for (const problem of entryProblems(table, Object.keys(apis)))
+      yield { ...problem, path: ['tables', name, ...problem.path] };
+  }
+}
+
+function* entryProblems(table: Table, apis: readonly string[]): Generator<Problem> {
+  const { access, union } = table;
+  if (access === undefined && union === undefined) yield { path: ['access'], message: 'is missing' };
+  for (const list of ['access', 'union'] as const) {
+    for (const [index, entry] of (table[list] ?? []).entries()) {
+      const path = [list, index];
+      if ('api' in entry)
+        for (const problem of endpointProblems(entry, apis)) yield { ...problem, path: [...path, ...problem.path] };
+      if (list === 'union' && isLookup(entry)) yield { path, message: 'is a look-up', hint: 'Move it under access.' };
+      if (list === 'access' && union !== undefined && !isLookup(entry))
+        yield { path, message: 'must be a look-up, since the table is a union', hint: 'Move it under union.' };
     }
   }
+  if (union?.[0].fallback_after !== undefined)
+    yield { path: ['union', 0, 'fallback_after'], message: 'needs an entry above it' };
 }
 
 function* endpointProblems(endpoint: Endpoint, apis: readonly string[]): Generator<Problem> {

@@ -7,6 +7,8 @@ import { parseJsonPath } from './json-path.ts';
 export const RATE =
   /^\s*([1-9]\d*(?:\.\d+)?|0\.0*[1-9]\d*)\s*\/\s*([1-9]\d*)?\s*(s|sec|second|m|min|minute|h|hour|d|day)s?\s*$/;
 
+export const DURATION = /^\s*(\d+(?:\.\d+)?)\s*(ms|s|m|min)\s*$/;
+
 /** The library is passed in, so that it is loaded only when there is a catalog. */
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the catalog's types are inferred from it.
 export function catalogSchema(z: typeof Zod) {
@@ -132,15 +134,34 @@ export function catalogSchema(z: typeof Zod) {
   });
 
   const file = z.strictObject({
-    url: name.describe('A path or a URL.'),
+    url: z.union([name, z.array(name).min(1)]).describe('A path, a URL or a pattern, or a list of them.'),
     format: z.enum(FORMAT_NAMES).optional(),
     ...fileOptionFields(z),
   });
 
+  const part = {
+    optional: z.boolean().optional().describe('If it fails, the answer is incomplete instead of an error.'),
+    // A bare number is let through to the check, which asks for its unit.
+    fallback_after: z
+      .union([z.string(), z.number()])
+      .refine((given) => DURATION.test(String(given)), 'must be a duration such as 500ms or 2s')
+      .optional()
+      .describe('It is read only if an entry above is silent for this long, or fails.'),
+  };
+
   const table = z.strictObject({
     key: z.union([name, z.array(name)]).optional(),
     columns: z.record(z.string(), name).optional().describe('SQL types. Other columns are inferred.'),
-    access: z.array(z.union([endpoint, file])).min(1),
+    access: z
+      .array(z.union([endpoint, file]))
+      .min(1)
+      .optional()
+      .describe('Alternatives: mirrors, each complete, and look-ups.'),
+    union: z
+      .array(z.union([endpoint.extend(part), file.extend(part)]))
+      .min(1)
+      .optional()
+      .describe('Parts, all needed. Of the rows with one key, that of the earliest entry counts.'),
   });
 
   return z
@@ -158,5 +179,7 @@ export type Api = NonNullable<CatalogDefinition['apis']>[string];
 export type Auth = NonNullable<Api['auth']>;
 export type Paginator = Exclude<Api['paginator'], string | undefined>;
 export type Table = Exclude<NonNullable<CatalogDefinition['tables']>[string], string>;
-export type Endpoint = Extract<Table['access'][number], { api: string }>;
-export type FileEntry = Extract<Table['access'][number], { url: string }>;
+export type Access = NonNullable<Table['access']>[number];
+export type Part = NonNullable<Table['union']>[number];
+export type Endpoint = Extract<Access, { api: string }>;
+export type FileEntry = Exclude<Access, Endpoint>;

@@ -1,6 +1,6 @@
 /** The two things that a catalog's strings may hold: `${NAME}` for the environment, and `{column}` for a key. */
 import { EddylineError, SqlState } from '../data/errors.ts';
-import type { Endpoint } from './schema.ts';
+import type { Access, Endpoint } from './schema.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -55,4 +55,8 @@ export function needsOf({ path, params, json }: Endpoint): string[] {
     return text;
   });
   return [...needs];
+}
+
+export function isLookup(entry: Access): boolean {
+  return 'api' in entry && needsOf(entry).length > 0;
 }

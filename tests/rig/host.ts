@@ -17,6 +17,7 @@ import { onAbort } from '../../src/io/abort.ts';
 import { createHash } from '../../src/node/host.ts';
 import { Pool } from '../../src/storage/pool.ts';
 import { VirtualClock } from './clock.ts';
+import type { Wire } from './static-file.ts';
 
 type Content = string | Uint8Array;
 
@@ -32,6 +33,8 @@ export interface FakeStream {
   /** For seeded chunks: the most bytes in one (default: an eighth of the body) and milliseconds before one (50). */
   readonly maxChunk?: number;
   readonly maxDelay?: number;
+  /** Paces the body in place of chance, in chunks of `maxChunk`. */
+  readonly wire?: Wire;
   /** What follows the body, in place of a clean end. */
   readonly ending?: 'cut' | 'stall';
 }
@@ -145,12 +148,12 @@ export function testHost(options: TestHostOptions = {}): TestHost {
     });
   }
 
-  function scriptOf({ body = '', maxChunk, maxDelay = 50 }: FakeStream): readonly Arrival[] {
+  function scriptOf({ body = '', maxChunk, maxDelay = 50, wire }: FakeStream): readonly Arrival[] {
     if (!isContent(body)) return body;
     const bytes = bytesOf(body);
     const script: Arrival[] = [];
     for (let start = 0; start < bytes.length;) {
-      const end = start + 1 + Math.floor(random() * (maxChunk ?? bytes.length / 8));
+      const end = start + 1 + Math.floor(wire ? (maxChunk ?? 1) - 1 : random() * (maxChunk ?? bytes.length / 8));
       script.push({ bytes: bytes.subarray(start, end), delay: Math.round(random() * maxDelay) });
       start = end;
     }
@@ -159,11 +162,11 @@ export function testHost(options: TestHostOptions = {}): TestHost {
 
   async function* play(
     script: readonly Arrival[],
-    ending: FakeStream['ending'],
+    { ending, wire }: FakeStream,
     signal?: AbortSignal,
   ): AsyncGenerator<Uint8Array> {
     for (const { bytes, delay = 0 } of script) {
-      await wait(delay, signal);
+      await wait(wire?.(bytes.length, clock.now()) ?? delay, signal);
       yield bytesOf(bytes);
     }
     if (ending === 'stall') await wait(Infinity, signal);
@@ -185,7 +188,7 @@ export function testHost(options: TestHostOptions = {}): TestHost {
     await wait(route.delay ?? 0, signal);
     if (route.error !== undefined) throw Object.assign(new Error(route.error), { code: route.error });
     async function* body(): AsyncGenerator<Uint8Array> {
-      for await (const chunk of play(script, ending, signal)) {
+      for await (const chunk of play(script, route, signal)) {
         log.bytesSent += chunk.length;
         yield chunk;
       }
@@ -213,7 +216,7 @@ export function testHost(options: TestHostOptions = {}): TestHost {
     fetch,
     decompress,
     createHash,
-    stdin: () => play(scriptOf(input), input.ending),
+    stdin: () => play(scriptOf(input), input),
     parallelism: options.parallelism ?? 1,
     memory: options.memory ?? 4 * 2 ** 30,
     spawn:

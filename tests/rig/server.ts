@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Wire } from './static-file.ts';
 
 export interface Route {
   readonly body?: string | Uint8Array;
@@ -10,6 +11,8 @@ export interface Route {
   readonly headers?: Readonly<Record<string, string>>;
   /** Bytes a second. Without it, as fast as the client reads. */
   readonly rate?: number;
+  /** A further limit, which other responses may share. */
+  readonly wire?: Wire;
   /** Milliseconds before the headers. */
   readonly delay?: number;
   /** Sends no Content-Length. */
@@ -101,6 +104,7 @@ async function respond(route: Route, response: ServerResponse, log: LoggedReques
   while (log.bytesSent < end && !response.destroyed) {
     const chunk = body.subarray(log.bytesSent, Math.min(end, log.bytesSent + step));
     due += (1000 * chunk.length) / rate;
+    if (route.wire) due = Math.max(due, performance.now() + route.wire(chunk.length, performance.now()));
     if (due > performance.now()) await sleep(due - performance.now());
     if (response.destroyed) return;
     log.bytesSent += chunk.length;
