@@ -133,24 +133,30 @@ export class Download {
   /** A rival that fails leaves the first response to its timeout. */
   #race(stepping: Promise<Step>, patienceMs: number): Promise<Step> {
     const { signal, servers, fired } = this.#order;
+    const { clock } = this.#host;
+    let state: 'waiting' | 'heard' | 'overtaken' = 'waiting';
     let rival: AbortController | undefined;
-    let cancel: (() => void) | undefined;
-    const challenge = async (): Promise<Step> => {
-      const silence = `silent for ${Math.round(patienceMs)} ms at byte ${this.#position}`;
-      fired('hedge', `${servers[0].name} was ${silence}, so the file was asked for again`);
-      rival = lifetimeWithin(signal);
-      const arrival = await servers[0].call(rival.signal).once();
-      return stepOf({ arrival, chunks: this.#unseen(arrival) });
-    };
     return new Promise<Step>((resolve, reject) => {
-      let overtaken = false;
-      const overtake = (step: Step): void => {
-        overtaken = true;
+      const challenge = async (): Promise<void> => {
+        // If it was this thread that was busy, the bytes are there and need only a turn.
+        await clock.breathe();
+        if (state !== 'waiting') return;
+        const silence = `silent for ${Math.round(patienceMs)} ms at byte ${this.#position}`;
+        fired('hedge', `${servers[0].name} was ${silence}, so the file was asked for again`);
+        rival = lifetimeWithin(signal);
+        const arrival = await servers[0].call(rival.signal).once();
+        const step = await stepOf({ arrival, chunks: this.#unseen(arrival) });
+        state = 'overtaken';
         resolve(step);
       };
-      cancel = this.#host.clock.after(patienceMs, () => void challenge().then(overtake, () => {}));
-      stepping.finally(() => overtaken || rival?.abort()).then(resolve, reject);
-    }).finally(cancel);
+      const cancel = clock.after(patienceMs, () => void challenge().catch(() => {}));
+      const heard = (): void => {
+        cancel();
+        if (state === 'waiting') rival?.abort();
+        state = 'heard';
+      };
+      stepping.finally(heard).then(resolve, reject);
+    });
   }
 
   /** What follows the delivered bytes in a whole response. If they match, the result is all of this one version. */

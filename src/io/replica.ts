@@ -2,6 +2,7 @@
 import type { Clock } from '../host/host.ts';
 import { lifetimeWithin } from './abort.ts';
 import type { Call } from './call.ts';
+import { joined } from './filters.ts';
 import { Gauge } from './gauge.ts';
 import type { Arrival } from './http.ts';
 import type { Pacer } from './pacer.ts';
@@ -18,6 +19,12 @@ export interface Server {
   call(signal: AbortSignal): Call;
 }
 
+/** Some bytes of the file, which stop at the offset `end`. */
+export interface Sample {
+  readonly end: number;
+  readonly bytes: Uint8Array;
+}
+
 /** What one download has learnt of a server. */
 export class Replica {
   readonly server: Server;
@@ -26,8 +33,11 @@ export class Replica {
   open = 0;
   /** Bytes a millisecond, on the connection that was last heard from. */
   rate: number | undefined;
+  /** It is the server that began the download, or has matched a sample of it. */
+  trusted: boolean;
 
-  constructor(server: Server) {
+  constructor(server: Server, trusted: boolean) {
+    this.trusted = trusted;
     this.server = server;
     this.room = server.connections;
   }
@@ -63,14 +73,31 @@ export class Connection {
     return this.#released;
   }
 
-  /** Asks for its range, and takes nothing else for it. */
-  async ask(version: Version): Promise<Arrival> {
+  /** Asks for its range. A mirror first has to match the sample, since an ETag may be a digest of only size and time. */
+  async ask(version: Version, sample: Sample | undefined): Promise<Arrival> {
     this.gauge.wait();
-    const arrival = await this.replica.server.call(this.#lifetime.signal).once(version.range(this.start, this.end));
-    const slice = version.sliceIn(arrival, this.start);
-    if (slice === undefined) throw new Setback('failed', 'the server did not send that range of the same version');
+    if (!this.replica.trusted) await this.#examine(version, sample);
+    const { arrival, slice } = await this.#fetch(version, this.start, this.end);
     this.end = slice.end;
     return arrival;
+  }
+
+  async #examine(version: Version, sample: Sample | undefined): Promise<void> {
+    if (sample === undefined) throw new Setback('failed', 'there are no bytes yet to compare its own with');
+    const { arrival } = await this.#fetch(version, sample.end - sample.bytes.length, sample.end);
+    const theirs = joined(await arrival.exchange.discard(arrival.body));
+    if (!sample.bytes.every((byte, index) => byte === theirs[index]))
+      throw new Setback('failed', 'it did not send the same bytes, though it has the same ETag');
+    this.replica.trusted = true;
+    this.gauge.arrived(0);
+    this.gauge.wait();
+  }
+
+  async #fetch(version: Version, start: number, end: number): Promise<{ arrival: Arrival; slice: Slice }> {
+    const arrival = await this.replica.server.call(this.#lifetime.signal).once(version.range(start, end));
+    const slice = version.sliceIn(arrival, start);
+    if (slice === undefined) throw new Setback('failed', 'the server did not send that range of the same version');
+    return { arrival, slice };
   }
 
   async *chunks(arrival: Arrival): AsyncGenerator<Uint8Array> {

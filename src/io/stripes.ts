@@ -9,7 +9,7 @@ import { onAbort } from './abort.ts';
 import { REVIEW_MS } from './gauge.ts';
 import type { Arrival } from './http.ts';
 import { Ramp, speed, type Outlook } from './ramp.ts';
-import { Connection, Replica, type Server } from './replica.ts';
+import { Connection, Replica, type Sample, type Server } from './replica.ts';
 import type { BrokerRequest, Downloader } from './request.ts';
 import { Setback } from './setback.ts';
 import type { Slice, Version } from './version.ts';
@@ -25,6 +25,7 @@ const MAX_RANGE_BYTES = 4 << 20;
 const WINDOW_BYTES = 32 << 20;
 /** A connection lags if another would finish its range in half the time, with this much to spare. */
 const LAG_MS = 200;
+const SAMPLE_BYTES = 4 << 10;
 
 /** The bytes up to `reached` have come, and those that the reader has not taken are in `chunks`. */
 interface Stripe {
@@ -59,6 +60,7 @@ export class Stripes {
   #starving = false;
   #bytesLeft: number;
   #reserved = 0;
+  #sample: Sample | undefined;
   #latencyMs: number;
   #pauseMs: number;
   #failure: unknown = new Setback('failed', 'the download stalled');
@@ -69,7 +71,9 @@ export class Stripes {
     this.#version = version;
     this.#size = slice.size;
     this.#setting = setting;
-    this.#replicas = servers.slice(0, version.portable ? undefined : 1).map((server) => new Replica(server));
+    this.#replicas = servers
+      .slice(0, version.portable ? undefined : 1)
+      .map((server, index) => new Replica(server, index === 0));
     this.#stripes = [{ reached: slice.start, end: slice.size, chunks: [], connections: [] }];
     this.#ramp = new Ramp(clock, fired);
     [this.#news, this.#demand] = [new Bell(clock), new Bell(clock)];
@@ -82,6 +86,7 @@ export class Stripes {
   async *chunks(): AsyncGenerator<Uint8Array> {
     const { clock, signal } = this.#setting;
     const unlisten = onAbort(signal, () => this.#close());
+    let review = clock.now() + REVIEW_MS;
     try {
       for (let [front] = this.#stripes; front !== undefined; [front] = this.#stripes) {
         const chunk = front.chunks.shift();
@@ -89,7 +94,12 @@ export class Stripes {
           this.#release(chunk.reserved);
           yield chunk.bytes;
         } else if (front.reached === front.end) this.#stripes.shift();
-        else {
+        else if (clock.now() >= review) {
+          // If it was this thread that was busy, the bytes of a silent connection are there and need only a turn.
+          await clock.breathe();
+          for (const stripe of this.#stripes) this.#hedge(stripe);
+          review = clock.now() + REVIEW_MS;
+        } else {
           this.#plan();
           const since = clock.now();
           this.#starving = true;
@@ -129,7 +139,6 @@ export class Stripes {
     const [front] = this.#stripes;
     const rescuer = front.connections.length === 0 ? (this.#choose() ?? this.#makeRoom()) : undefined;
     if (rescuer !== undefined) this.#assign(rescuer, front);
-    for (const stripe of this.#stripes) this.#hedge(stripe);
     while (this.#reserved < WINDOW_BYTES && this.#busy() < this.#ramp.width) {
       const replica = this.#choose();
       const stripe = replica && (this.#stripes.find(isVacant) ?? this.#shorten());
@@ -225,7 +234,7 @@ export class Stripes {
 
   async #run(connection: Connection, begun: Arrival | undefined): Promise<void> {
     try {
-      const arrival = begun ?? (await connection.ask(this.#version));
+      const arrival = begun ?? (await connection.ask(this.#version, this.#sample));
       this.#latencyMs = arrival.latencyMs;
       for await (const chunk of connection.chunks(arrival)) await this.#receive(connection, chunk);
       if (!connection.released) throw new Setback('failed', `the response ended at byte ${connection.position}`);
@@ -240,6 +249,7 @@ export class Stripes {
     const { meter, signal } = this.#setting;
     const [start, end] = [connection.position, connection.position + chunk.length];
     this.#pauseMs = connection.gauge.pauseMs;
+    if (chunk.length > 0) this.#sample = { end, bytes: chunk.subarray(-SAMPLE_BYTES) };
     this.#settleHedge(connection);
     for (let stripe = this.#stripeOf(connection); stripe !== undefined; stripe = this.#stripeOf(connection)) {
       const fresh = chunk.subarray(stripe.reached - start, stripe.end - start);

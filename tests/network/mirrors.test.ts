@@ -35,22 +35,34 @@ describe('the first of two keyless mirrors hangs at 40%', () => {
     expect(net.elapsed() / 2000).toBeLessThan(slack);
   });
 
-  describe('and the other has other bytes under the same size-and-time ETag', () => {
-    const other = TWICE.map((row) => ({ ...row, name: 'NAME' }));
-    const validators = { etag: '"65a1b2c3-2260"' };
-    const setUp = () => mirrors(served(file, { validators, hangs: true }), served(csvOf(other), { validators }));
+  const sizeAndTime = '"65a1b2c3-2260"';
 
-    test('the read starts again', async () => {
-      expect((await (await setUp()).db.query('SELECT * FROM t')).rows).toEqual(other);
-    });
+  describe.each([sizeAndTime, digestTag(Buffer.from(sizeAndTime))])(
+    'and the other has other bytes under %s',
+    (etag) => {
+      const other = TWICE.map((row) => ({ ...row, name: 'NAME' }));
+      const validators = { etag };
+      const setUp = () => mirrors(served(file, { validators, hangs: true }), served(csvOf(other), { validators }));
 
-    test('or fails, if rows were delivered', async () => {
-      await expect(streamed(await setUp(), 'SELECT * FROM t')).rejects.toMatchObject({
-        code: '40001',
-        message: expect.stringMatching(/a\.test.*silent.*b\.test.*already delivered/),
+      test('the read starts again', async () => {
+        expect((await (await setUp()).db.query('SELECT * FROM t')).rows).toEqual(other);
       });
-    });
-  });
+
+      test('and so do its snapshots', async () => {
+        const snapshots = [];
+        for await (const { rows } of (await setUp()).db.refine('SELECT DISTINCT name FROM t')) snapshots.push(rows);
+        expect(snapshots.filter((rows) => rows.length > 1)).toEqual([]);
+        expect(snapshots.at(-1)).toEqual([{ name: 'NAME' }]);
+      });
+
+      test('or fails, if rows were delivered', async () => {
+        await expect(streamed(await setUp(), 'SELECT * FROM t')).rejects.toMatchObject({
+          code: '40001',
+          message: expect.stringMatching(/a\.test.*silent.*b\.test.*already delivered/),
+        });
+      });
+    },
+  );
 
   test.each([
     ['is shorter', TWICE.slice(0, 100)],

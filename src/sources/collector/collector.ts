@@ -15,12 +15,12 @@ import { EddylineError, SqlState } from '../../data/errors.ts';
 import { didYouMean } from '../../data/suggest.ts';
 import type { Field } from '../../data/types.ts';
 import { totalOf } from '../../io/request.ts';
-import { Bell } from '../../io/waiting.ts';
 import type { Pool } from '../../storage/pool.ts';
 import { combinedColumns, conform, keepSpelling } from '../combine.ts';
 import type { Secrets } from '../rest/secrets.ts';
 import { Member, type Entry } from './member.ts';
-import type { Rows, Watch } from './reading.ts';
+import type { Rows } from './reading.ts';
+import { Watch } from './watch.ts';
 
 const HINT = 'Declare its type under columns in the catalog.';
 
@@ -119,17 +119,13 @@ export abstract class Collector implements Relation {
 
   async *#scan(order: Order, width: number, signal: AbortSignal): AsyncGenerator<Batch | Coverage> {
     const asked = Array.from({ length: width }, (_, index) => index);
-    for await (const batch of this.collect(order, this.watch(signal))) if (batch.length > 0) yield batch.pick(asked);
+    for await (const batch of this.collect(order, new Watch(this.context.host.clock, signal)))
+      if (batch.length > 0) yield batch.pick(asked);
     yield COVERED;
   }
 
   protected forgetColumns(): void {
     this.#columns = [];
-  }
-
-  protected watch(signal: AbortSignal): Watch {
-    const { clock } = this.context.host;
-    return { clock, signal, bell: new Bell(clock) };
   }
 
   /** Resolves to whether `work` has changed the columns. */

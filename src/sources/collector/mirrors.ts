@@ -2,13 +2,13 @@
 import { Restart, type SourceContext, type SourceFilter } from '../../catalog/source.ts';
 import type { Batch } from '../../data/batch.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
-import { REVIEW_MS } from '../../io/gauge.ts';
 import { Memory } from '../../storage/pool.ts';
 import { Collector, type Collection, type Order } from './collector.ts';
 import { GivenKeys, GivenPrefix, type Given, type Turn } from './given.ts';
 import type { Member } from './member.ts';
 import { Race, type Standings } from './race.ts';
-import { Reading, type Rows, type Watch, type Work } from './reading.ts';
+import { Reading, type Rows, type Work } from './reading.ts';
+import { Watch } from './watch.ts';
 
 /** A member's time as the leader. A new plan goes through the same legs, so that it meets the rows in the same order. */
 interface Leg {
@@ -135,7 +135,7 @@ export class Mirrors extends Collector {
   }
 
   /** Reads again the rows that the first leader gave. */
-  async #recall(member: Member, rows: number, order: Order, memory: Memory, { signal }: Watch): Promise<Given> {
+  async #recall(member: Member, rows: number, order: Order, memory: Memory, { signal, clock }: Watch): Promise<Given> {
     const types = order.columns.map(({ type }) => type);
     const given = this.key === undefined ? new GivenPrefix() : new GivenKeys(types, order.key, memory);
     const turn = given.turn();
@@ -144,6 +144,7 @@ export class Mirrors extends Collector {
       for await (const batch of rows === 0 ? [] : order.read(member, signal)) {
         turn.fresh(batch.slice(0, left));
         if ((left -= batch.length) <= 0) break;
+        await clock.breathe();
       }
     } catch (error) {
       if (error instanceof EddylineError && !signal.aborted) this.#restart(`${member.name} cannot be read again`);
@@ -180,7 +181,7 @@ export class Mirrors extends Collector {
 
   /** Has the leader do something, or whichever mirror does it first if the leader is in trouble. */
   async #firstTo(work: Work): Promise<void> {
-    const watch = this.watch(this.context.signal);
+    const watch = new Watch(this.context.host.clock, this.context.signal);
     const leader = new Reading(this.#leader, work, watch);
     const race = new Race(leader, this.#standings, work, watch, false);
     let winner: Member | undefined;
@@ -195,12 +196,12 @@ export class Mirrors extends Collector {
     this.#appoint(winner);
   }
 
-  async #review(race: Race, { bell, signal }: Watch): Promise<Member | undefined> {
+  async #review(race: Race, watch: Watch): Promise<Member | undefined> {
     const winner = race.review();
     if (winner !== undefined) return winner;
     if (race.lost) throw this.#failure();
     this.context.report?.(this.transfer);
-    await bell.wait(signal, REVIEW_MS);
+    await watch.pause();
     return undefined;
   }
 

@@ -1,7 +1,8 @@
 /** The rules by which a mirror gains or loses the work. */
 import type { Fired } from '../../catalog/source.ts';
 import type { Member } from './member.ts';
-import { Reading, type Watch, type Work } from './reading.ts';
+import { Reading, type Work } from './reading.ts';
+import type { Watch } from './watch.ts';
 
 /** A little more than a download allows, whose own remedy, a request for one range, is cheaper. */
 const MIN_STALL_MS = 400;

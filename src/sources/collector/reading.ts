@@ -1,22 +1,14 @@
 import { SchemaChange } from '../../catalog/source.ts';
 import type { Batch } from '../../data/batch.ts';
-import type { Clock } from '../../host/host.ts';
 import { lifetimeWithin } from '../../io/abort.ts';
 import { Gauge } from '../../io/gauge.ts';
-import type { Bell } from '../../io/waiting.ts';
 import type { Member } from './member.ts';
+import type { Watch } from './watch.ts';
 
 export type Rows = (member: Member, signal: AbortSignal) => AsyncIterable<Batch>;
 
 /** What is asked of a member: its rows, or only that something be done. */
 export type Work = (member: Member, signal: AbortSignal) => AsyncIterable<Batch> | Promise<unknown>;
-
-/** Whoever waits for several readings at once. */
-export interface Watch {
-  readonly clock: Clock;
-  readonly bell: Bell;
-  readonly signal: AbortSignal;
-}
 
 /** One member's work, which is looked at but never waited for. A failure is left with the member. */
 export class Reading {
@@ -26,7 +18,7 @@ export class Reading {
   /** How many have been taken. */
   rows = 0;
   state: 'running' | 'ended' | 'failed' = 'running';
-  readonly #bell: Bell;
+  readonly #watch: Watch;
   readonly #lifetime: AbortController;
   readonly #batches: AsyncGenerator<Batch, void>;
   #batch: Batch | undefined;
@@ -34,17 +26,17 @@ export class Reading {
   #pulling = false;
   #bytes: number;
 
-  constructor(member: Member, work: Work, { clock, bell, signal }: Watch) {
+  constructor(member: Member, work: Work, watch: Watch) {
     this.member = member;
-    this.gauge = new Gauge(clock, member.openingMs / 2);
-    this.#bell = bell;
-    this.#lifetime = lifetimeWithin(signal);
+    this.gauge = new Gauge(watch.clock, member.openingMs / 2);
+    this.#watch = watch;
+    this.#lifetime = lifetimeWithin(watch.signal);
     this.#bytes = member.transfer.bytes;
     this.#batches = perform(member, work, this.#lifetime.signal);
     member.rest(false);
   }
 
-  /** At most `most` of the rows that have arrived. If none have, it asks for more, and the bell rings when they do. */
+  /** At most `most` of the rows that have arrived. If none have, it asks for more, and the watch is notified when they do. */
   take(most = Infinity): Batch | undefined {
     if (this.#change !== undefined) throw this.#change;
     const arrived = this.#batch;
@@ -89,7 +81,7 @@ export class Reading {
     }
     this.gauge.arrived(this.#batch?.length ?? 0);
     this.#pulling = false;
-    this.#bell.ring();
+    this.#watch.notify();
   }
 }
 

@@ -1,13 +1,13 @@
 /** A table that is all its members together. Of the rows with one key, it has that of the earliest member. */
 import type { Relation, SourceFilter } from '../../catalog/source.ts';
 import type { Batch } from '../../data/batch.ts';
-import { REVIEW_MS } from '../../io/gauge.ts';
 import { Memory } from '../../storage/pool.ts';
 import { blame } from '../blame.ts';
 import { Collector, type Order } from './collector.ts';
 import { GivenKeys } from './given.ts';
 import type { Member } from './member.ts';
-import { Reading, type Watch, type Work } from './reading.ts';
+import { Reading, type Work } from './reading.ts';
+import { Watch } from './watch.ts';
 
 /** Once one member has shown its columns, the others have this long to show theirs before the query is planned. */
 const GRACE_MS = 300;
@@ -24,7 +24,7 @@ export class Union extends Collector {
   async open(): Promise<void> {
     const { clock } = this.context.host;
     let deadline = Infinity;
-    await this.#each(this.#opening, this.watch(this.context.signal), () => {
+    await this.#each(this.#opening, this.context.signal, () => {
       if (this.members.some(({ relation }) => relation !== undefined))
         deadline = Math.min(deadline, clock.now() + GRACE_MS);
       return clock.now() >= deadline;
@@ -67,7 +67,7 @@ export class Union extends Collector {
   survey(wait: boolean): Promise<boolean> {
     const look = async (member: Member): Promise<unknown> =>
       (wait ? await member.open() : member.relation)?.survey?.(wait);
-    return this.changedBy(() => this.#each(look, this.watch(this.context.signal)));
+    return this.changedBy(() => this.#each(look, this.context.signal));
   }
 
   protected async *collect(order: Order, watch: Watch): AsyncGenerator<Batch> {
@@ -75,7 +75,7 @@ export class Union extends Collector {
     const fellBack = (): boolean =>
       this.members.some(({ entry, relation }) => entry.fallbackAfterMs !== undefined && relation);
     if (order.request.watchNewColumns)
-      await this.#each(async (member) => (await this.#opening(member)).survey?.(false), watch, fellBack);
+      await this.#each(async (member) => (await this.#opening(member)).survey?.(false), watch.signal, fellBack);
     order.check();
     const readings = new Map<Member, Reading>();
     try {
@@ -93,7 +93,7 @@ export class Union extends Collector {
       const reading = readings.get(member) as Reading;
       for (const end = reading.rows + rows; reading.rows < end && reading.state === 'running';) {
         const batch = reading.take(end - reading.rows);
-        if (batch === undefined) await watch.bell.wait(watch.signal, REVIEW_MS);
+        if (batch === undefined) await watch.pause();
         else yield batch;
       }
     }
@@ -107,7 +107,7 @@ export class Union extends Collector {
         turns[turns.length - 1].rows += batch.length;
         yield batch;
       }
-      if (idle) await watch.bell.wait(watch.signal, REVIEW_MS);
+      if (idle) await watch.pause();
     }
     for (const member of readings.keys()) this.#over.add(member);
   }
@@ -133,7 +133,7 @@ export class Union extends Collector {
         for (this.#review(readings, ahead, watch); reading.state === 'running'; this.#review(readings, ahead, watch)) {
           for (const other of readings.values()) if (other !== reading) other.discard();
           const batch = reading.take();
-          if (batch === undefined) await watch.bell.wait(watch.signal, REVIEW_MS);
+          if (batch === undefined) await watch.pause();
           else yield given.firsts(batch);
         }
         this.#over.add(member);
@@ -144,13 +144,14 @@ export class Union extends Collector {
   }
 
   /** Has every member that is called on do something, until they all have, or until that is `enough`. */
-  async #each(work: Work, watch: Watch, enough?: () => boolean): Promise<void> {
+  async #each(work: Work, signal: AbortSignal, enough?: () => boolean): Promise<void> {
+    const watch = new Watch(this.context.host.clock, signal);
     const readings = new Map<Member, Reading>();
     try {
       while (this.#review(readings, work, watch) && enough?.() !== true) {
         for (const reading of readings.values()) reading.discard();
         this.context.report?.(this.transfer);
-        await watch.bell.wait(watch.signal, REVIEW_MS);
+        await watch.pause();
       }
     } finally {
       for (const reading of readings.values()) reading.close();
