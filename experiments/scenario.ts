@@ -1,6 +1,9 @@
 /** An experiment as tests and charts share it: one query under several plans, in virtual time. */
-import type { Database } from '../src/api/database.ts';
+import { Database } from '../src/api/database.ts';
+import { Session, type SessionOptions } from '../src/api/session.ts';
 import type { Clock } from '../src/host/host.ts';
+import type { VirtualClock } from '../tests/rig/clock.ts';
+import { testHost } from '../tests/rig/host.ts';
 
 /** One plan's run. */
 export interface Run {
@@ -21,8 +24,20 @@ export interface Chart {
   readonly title: string;
   readonly xLabel: string;
   readonly yLabel: string;
+  /** Where to cut the lines off. */
+  readonly xMax?: number;
   /** Eddyline's own comes first. */
   readonly lines: readonly Line[];
+}
+
+/** A connection with no network, for tables that are registered. */
+export function connection(settings: SessionOptions['settings'] = {}): { db: Database; clock: VirtualClock } {
+  const host = testHost();
+  return { db: new Database(new Session(host, { settings })), clock: host.clock };
+}
+
+export function range(count: number): number[] {
+  return Array.from({ length: count }, (_, i) => i);
 }
 
 /** Streams a query to its end. */
@@ -46,4 +61,21 @@ export function resultsOverTime(name: string, title: string, runs: Readonly<Reco
     points: points.map(([ms, rows]) => [ms / 1000, rows] as const),
   }));
   return { name, title, xLabel: 'Seconds', yLabel: 'Rows delivered', lines };
+}
+
+/** Processor time is not virtual, so work is counted instead: the rows that filters and probes have taken, by rows read. */
+export async function workDone(db: Database, sql: string, table: string): Promise<Line['points']> {
+  const points: [number, number][] = [[0, 0]];
+  const refinement = db.refine(sql, [], { every: 0 });
+  for await (const { sources } of refinement) {
+    const counts = refinement.explain().match(/[\d,]+(?= rows? in,)/g) ?? [];
+    const read = sources.find(({ name }) => name === table)?.rows ?? 0;
+    points.push([read, counts.reduce((sum, count) => sum + Number(count.replaceAll(',', '')), 0)]);
+  }
+  return points;
+}
+
+export function workPerRow(points: Line['points']): number {
+  const [rows, work] = points[points.length - 1];
+  return work / rows;
 }
