@@ -58,11 +58,8 @@ async function* refine(
   const { clock } = query.context.host;
   const rows = new Bag(typesOf(columnsOf(program.root)), changeAnalysis(program.shared)(program.root), memory);
   const answer = (status: Answer['status']): Answer => {
-    const ids = rows.ids();
-    const batches = [...rows.batches(ids.subarray(0, options.maxRows))].map((batch) =>
-      Batch.of(batch.length, batch.columns()),
-    );
-    return { status, columns, batches, rowCount: ids.length, elapsedMs: query.elapsedMs, sources: query.progress() };
+    const batches = [...rows.batches(options.maxRows)].map((batch) => Batch.of(batch.length, batch.columns()));
+    return { status, columns, batches, rowCount: rows.size, elapsedMs: query.elapsedMs, sources: query.progress() };
   };
   const position = (): string => {
     const sources = query
