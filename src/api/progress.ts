@@ -24,7 +24,11 @@ export function progressOf(tables: OpenTables, execution: Execution | undefined)
       state:
         failure !== undefined ? 'failed' : throttled && state !== 'done' && state !== 'stopped' ? 'throttled' : state,
       rows: execution?.recordsOf(reference.key) ?? 0,
-      prefix: lookedUp === undefined && !tables.losses.has(reference.key) && !feed?.request.filters?.length,
+      prefix:
+        lookedUp === undefined &&
+        !tables.losses.has(reference.key) &&
+        !feed?.request.filters?.length &&
+        !feed?.request.anyOf,
       bytes,
       ...(totalBytes !== undefined && { totalBytes }),
       requests,

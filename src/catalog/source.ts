@@ -70,6 +70,8 @@ export interface Relation {
 
   /** Whether a scan can make use of a filter. No I/O. The engine applies every filter itself too. */
   accepts?(filter: SourceFilter): boolean;
+  /** Its scans can also make use of `anyOf`. */
+  readonly takesAnyOf?: boolean;
 
   /**
    * For inferred types: reads all the rest, or with `wait` false what has arrived so far, and widens every column to
@@ -91,6 +93,8 @@ export interface ScanRequest {
   readonly watchNewColumns: boolean;
   /** Accepted filters. The scan may leave out rows that fail them, and coverage is then of the rest. */
   readonly filters?: readonly SourceFilter[];
+  /** The branches of an OR, as accepted filters. The scan may leave out rows that fail some filter of every one. */
+  readonly anyOf?: readonly (readonly SourceFilter[])[];
   /**
    * The query may well stop after about this many rows, or with Infinity, at any point. It is only a guide to page
    * sizes and read-ahead: the scan must go on for as long as it is pulled.

@@ -227,6 +227,7 @@ function requestFor(scans: readonly Scan[], watchNewColumns: boolean): ScanReque
     columns: [...new Set(scans.flatMap(({ columns }) => columns.map(({ name }) => name)))],
     watchNewColumns,
     filters: scans[0].filters?.filter(isCommon) ?? [],
+    ...(scans.length === 1 && scans[0].anyOf && { anyOf: scans[0].anyOf }),
     limit: limits.length < scans.length ? undefined : Math.max(...limits),
   };
 }

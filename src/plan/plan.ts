@@ -48,6 +48,7 @@ export interface Scan {
   readonly estimatedRows: number;
   /** Offered to the source: see ScanRequest. */
   readonly filters?: readonly SourceFilter[];
+  readonly anyOf?: readonly (readonly SourceFilter[])[];
   readonly limit?: number;
   /** Offered too, each on one column, once its keys are all known. */
   readonly keyFilters?: readonly KeyFilter[];

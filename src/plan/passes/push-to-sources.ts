@@ -20,7 +20,11 @@ export function pushToSources(program: Program, binder: Binder): Program {
     const relation = binder.relationOf(plan.input);
     if (relation.accepts === undefined) return plan;
     const accepted = (filter: SourceFilter): boolean => filter.values.length > 0 && relation.accepts?.(filter) === true;
-    return { ...plan, input: { ...plan.input, filters: plan.tests.flatMap(sourceFiltersOf).filter(accepted) } };
+    const anyOf = plan.tests
+      .flatMap((test) => (test.kind === 'or' && relation.takesAnyOf ? [test.args] : []))
+      .map((branches) => branches.map((branch) => sourceFiltersOf(branch).filter(accepted)))
+      .find((branches) => branches.every((filters) => filters.length > 0));
+    return { ...plan, input: { ...plan.input, filters: plan.tests.flatMap(sourceFiltersOf).filter(accepted), anyOf } };
   };
   return mapProgram(program, (root) => rewrite(root, push));
 }
