@@ -13,6 +13,8 @@ export class JsonPath implements PathDocument {
   readonly root: Level;
   /** One for each step, and one for where the last leads. */
   readonly levels: readonly Level[];
+  /** The document is several pages of one list. Their envelopes are no more part of `*` than one would be. */
+  paged = false;
   readonly #text: string;
   readonly #steps: readonly Step[];
 
@@ -40,7 +42,7 @@ export class JsonPath implements PathDocument {
   }
 
   shows({ level }: PathField): boolean {
-    return level.repeats;
+    return this.paged ? this.#steps.slice(0, level.depth + 1).includes(EVERY) : level.repeats;
   }
 
   checkEmpty(): void {

@@ -8,6 +8,7 @@ import { blame } from '../blame.ts';
 import { totalInHeaders } from '../rest/envelope.ts';
 import { followPages, holdsEnvelope } from '../rest/linked-pages.ts';
 import { headOf } from '../xscan/head.ts';
+import { PagedInput } from '../xscan/paged-input.ts';
 import { PathRelation } from '../xscan/path-relation.ts';
 import { PathSchema } from '../xscan/schema.ts';
 import type { ReadContext, Reader } from './reader.ts';
@@ -40,5 +41,6 @@ async function readPath(
   const sniffed = sniff('json', head, false, { lines: true }, context.timeZone);
   if (sniffed?.kind === 'fault') throw blame(sniffed, context.name, 1 + sniffed.line);
   const start = head[0] === 0xef ? 3 : 0;
-  return PathRelation.open(resource, start, new PathSchema(path, columns, context.timeZone), context);
+  const input = resource.http ? new PagedInput(resource, file.address, path, context) : resource.input;
+  return PathRelation.open({ ...resource, input }, start, new PathSchema(path, columns, context.timeZone), context);
 }
