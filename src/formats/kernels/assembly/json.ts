@@ -67,6 +67,8 @@ export function scanJson(stop: i32, array: bool, first: bool, rowPositions: i32)
       if (problemAt >= length) fail(!last ? 0 : at === length ? UNFINISHED_ARRAY : UNFINISHED_RECORD, at);
       break;
     }
+    // The first cell's value is of no use, so it says where the record begins, as in CSV.
+    store<i32>(load<u32>(rows + (count - 1) * 4), boundary - 1);
     boundary = end;
   }
   endRecords(boundary);
