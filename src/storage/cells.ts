@@ -154,3 +154,33 @@ export function compareText(
     if (!equal) differs[i] = 1;
   }
 }
+
+/** Negative, zero or positive as a span sorts before, with or after a stored row. */
+export function orderText(
+  given: DataView,
+  start: number,
+  end: number,
+  { spans, heap }: TextCells,
+  row: number,
+): number {
+  const page = heap[intAt(spans, 2 * row)];
+  const span = intAt(spans, 2 * row + 1);
+  const from = span === -1 ? 0 : span >>> 16;
+  return orderWords(given, start, end, page, from, span === -1 ? page.byteLength : from + (span & 0xffff));
+}
+
+/** The same for two spans. The order of UTF-8's bytes is that of its code points. */
+export function orderWords(
+  a: DataView,
+  aStart: number,
+  aEnd: number,
+  b: DataView,
+  bStart: number,
+  bEnd: number,
+): number {
+  const shared = Math.min(aEnd - aStart, bEnd - bStart);
+  let i = 0;
+  while (i + 4 <= shared && a.getInt32(aStart + i, true) === b.getInt32(bStart + i, true)) i += 4;
+  while (i < shared && a.getUint8(aStart + i) === b.getUint8(bStart + i)) i++;
+  return i < shared ? a.getUint8(aStart + i) - b.getUint8(bStart + i) : aEnd - aStart - (bEnd - bStart);
+}

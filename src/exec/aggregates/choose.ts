@@ -11,6 +11,7 @@ import { ExternalValues } from './external-values.ts';
 import { Extremum } from './extremum.ts';
 import { DeferredFolds, LoggedFolds, RunningFolds } from './folds.ts';
 import { Sum } from './sum.ts';
+import { TextExtremum } from './text-extremum.ts';
 
 export interface Circumstances {
   readonly retracting: boolean;
@@ -36,7 +37,7 @@ export function accumulatorFor(
   const kind = definition.accumulator;
   const isExtremum = kind === 'min' || kind === 'max';
   const plain = (): Summary => {
-    if (isExtremum) return new Extremum(kind, type, memory, heap);
+    if (isExtremum) return type === 'text' ? new TextExtremum(kind, memory) : new Extremum(kind, type, memory, heap);
     return kind === 'count'
       ? new Count(memory)
       : kind === 'sum'

@@ -48,7 +48,7 @@ export class Extremum implements Summary {
       const old = best[groups[i]] ?? null;
       kept = (best[groups[i]] = this.#better(old, values[i])) !== old || kept;
     }
-    // A batch's strings are slices of one, so keeping any of them keeps them all.
+    // A bound, since finding what each value replaced would cost more than it is worth.
     if (kept) this.#heap.reserve(heapBytes(vector));
   }
 
