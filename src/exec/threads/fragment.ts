@@ -20,6 +20,8 @@ export interface Fragment {
   readonly steps: readonly FragmentStep[];
   readonly tuning: Tuning;
   readonly timeZone: string;
+  /** The most memory that its joins and its partial step may hold on one thread, where nothing can be spilled. */
+  readonly allowance: number;
 }
 
 export interface FragmentStep extends Detached {
@@ -38,6 +40,8 @@ export interface SplitResult {
   readonly error?: ErrorData;
   /** The split was given up, since its rows multiplied too much to be held or waited for. */
   readonly exploded: boolean;
+  /** What it held. Past the allowance, the split was given up too. */
+  readonly heldBytes: number;
 }
 
 /** What one split may give, and how many steps its tasks may take. Each is a few tenths of a second's work. */
@@ -77,9 +81,16 @@ class FragmentRunner {
   /** The partial step. It starts empty for each split, so that a split's result stands or falls alone. */
   readonly #condenser: FragmentStep | undefined;
   readonly #multiplies: boolean;
+  readonly #allowance: number;
   #warm = false;
 
-  constructor({ scan, steps, tuning, timeZone }: Fragment, files: FileAccess, memory: Memory, now: () => number) {
+  constructor(
+    { scan, steps, tuning, timeZone, allowance }: Fragment,
+    files: FileAccess,
+    memory: Memory,
+    now: () => number,
+  ) {
+    this.#allowance = allowance;
     this.#files = files;
     this.#context = { ...tuning, environment: { timeZone }, memory, random: seeded(tuning.seed), now, wait: () => {} };
     this.#condenser = steps.find((step) => step.partial);
@@ -107,12 +118,15 @@ class FragmentRunner {
     };
     const batches: BatchData[] = [];
     let [rows, steps, error]: [number, number, ErrorData?] = [0, 0];
-    const exploded = (): boolean => this.#multiplies && (rows > MAX_OUTPUT_ROWS || steps > MAX_STEPS);
+    let [heldBytes, joinedBytes] = [0, 0];
+    const exploded = (): boolean =>
+      heldBytes > this.#allowance || (this.#multiplies && (rows > MAX_OUTPUT_ROWS || steps > MAX_STEPS));
     const keep = (output: Output): void => {
       for (const batch of taskOf(output)) {
         if (batch === undefined || batch.length === 0) continue;
         batches.push(batch.toData());
         rows += batch.length;
+        if (this.#multiplies && condenser === undefined) joinedBytes += 8 * batch.length * batch.width;
       }
     };
     const guarded = (work: () => void): void => {
@@ -131,6 +145,7 @@ class FragmentRunner {
           if (batch !== undefined && condenser !== undefined) condense(condenser, batch);
           else keep(batch);
           steps++;
+          if (this.#multiplies || condenser !== undefined) heldBytes = this.#context.memory.bytes + joinedBytes;
           if (exploded()) return;
         }
       }
@@ -146,6 +161,7 @@ class FragmentRunner {
       profiles: [...nodes.slice(1).map(({ profile }) => moveProfile(profile)), condensing],
       error,
       exploded: exploded(),
+      heldBytes,
     };
   }
 
@@ -167,11 +183,14 @@ export function fragmentService(
   memory: Memory,
   now: () => number,
 ): (split: Split) => Promise<SplitResult> {
-  let runner: FragmentRunner | undefined;
+  let [runner, own]: [FragmentRunner | undefined, Memory] = [undefined, memory.child()];
   return async (split) => {
     const read = await readerOf(split);
-    const result = (runner ??= new FragmentRunner(fragment, files, memory, now)).run(read);
-    if (result.error !== undefined || result.exploded) runner = undefined;
+    const result = (runner ??= new FragmentRunner(fragment, files, own, now)).run(read);
+    if (result.error !== undefined || result.exploded) {
+      own.release();
+      [runner, own] = [undefined, memory.child()];
+    }
     return result;
   };
 }

@@ -16,6 +16,10 @@ import type { Job, ThreadPool } from './thread-pool.ts';
 /** How many rows may wait for an earlier split before no more splits are begun. */
 const MAX_WAITING_ROWS = 500_000;
 
+/** The threads' fragments may hold this share of the budget between them, and each at least this much. */
+const FRAGMENT_SHARE = 1 / 4;
+const MIN_ALLOWANCE = 2 << 20;
+
 export interface ParallelOptions {
   readonly dataflow: Dataflow;
   readonly context: Context;
@@ -47,6 +51,7 @@ export async function* parallelScan(
   const finished = new Map<number, { readonly result: SplitResult; readonly by: Pipeline }>();
   const running = new Map<number, Promise<void>>();
   let [begun, waitingRows] = [0, 0];
+  const [allowance, lent] = [allowanceOf(options), options.context.memory.child()];
   const finish = (result: SplitResult, by: Pipeline): void => {
     finished.set(result.receipt.index, { result, by });
     waitingRows += rowsIn(result);
@@ -85,9 +90,11 @@ export async function* parallelScan(
       const { result, by } = entry;
       finished.delete(next);
       waitingRows -= rowsIn(result);
+      // Workers have pools of their own, so the budget is charged for them here.
+      lent.reserve(Math.max(0, (threads.count - 1) * Math.min(result.heldBytes, allowance) - lent.bytes));
       const reach = {
         multiplying: current.reach.multiplying && !result.exploded,
-        partial: current.reach.partial && !(by.condenses && condensedLittle(result)),
+        partial: current.reach.partial && !(by.condenses && (condensedLittle(result) || result.heldBytes > allowance)),
       };
       // Once another input has ended, a fragment may reach further, or have a key filter to apply.
       const stale = current.endedNodes !== options.dataflow.endedNodes;
@@ -104,7 +111,12 @@ export async function* parallelScan(
     }
   } finally {
     await Promise.all(pipelines.map(({ job }) => job.close()));
+    lent.release();
   }
+}
+
+function allowanceOf({ context, threads }: ParallelOptions): number {
+  return Math.max(MIN_ALLOWANCE, (FRAGMENT_SHARE * context.memory.limit) / threads.count);
 }
 
 /** If most rows are groups of their own, grouping them in each split only does the work twice. */
@@ -120,8 +132,9 @@ function pipelineFor(
   leaves: readonly Node[],
   fanOut: (batch: Batch) => void,
   reach: Reach,
-  { dataflow, context, host, threads }: ParallelOptions,
+  options: ParallelOptions,
 ): Pipeline {
+  const { dataflow, context, host, threads } = options;
   const { steps, nodes } = leaves.length === 1 ? detachSteps(leaves[0], reach) : { steps: [], nodes: [] };
   const { routing, seed, batchRows, maxRecursionDepth, maxRecursionRows, environment, memory, now } = context;
   const fragment = {
@@ -129,6 +142,7 @@ function pipelineFor(
     steps,
     tuning: { routing, seed, batchRows, maxRecursionDepth, maxRecursionRows },
     timeZone: environment.timeZone,
+    allowance: allowanceOf(options),
   };
   const last = nodes.at(-1);
   const partial = steps.at(-1)?.partial ?? false;
