@@ -1,5 +1,5 @@
 /** What a source asks of the broker, and what it gets back. */
-import type { SourceContext, Transfer } from '../catalog/source.ts';
+import type { SourceContext } from '../catalog/source.ts';
 import type { HttpResponse } from '../host/host.ts';
 import type { AllowList } from './allow.ts';
 
@@ -83,21 +83,6 @@ export class Meter {
     this.#waiting++;
     return wait.finally(() => this.#waiting--);
   }
-}
-
-/** Several transfers as one, which will be over when the `awaited` among them are. */
-export function totalOf(all: readonly Transfer[], awaited: readonly Transfer[]): Transfer {
-  const sum = (parts: readonly Transfer[], count: (part: Transfer) => number): number =>
-    parts.reduce((total, part) => total + count(part), 0);
-  const bytes = sum(all, (part) => part.bytes);
-  const left = sum(awaited, (part) => Math.max(0, (part.totalBytes ?? Infinity) - part.bytes));
-  return {
-    bytes,
-    totalBytes: left < Infinity ? bytes + left : undefined,
-    requests: sum(all, ({ requests }) => requests),
-    retries: sum(all, ({ retries = 0 }) => retries),
-    throttled: awaited.some(({ throttled }) => throttled),
-  };
 }
 
 export interface Reply<Body> {

@@ -1,4 +1,5 @@
 /** Waits that end as soon as a signal aborts. */
+import { Queue } from '../data/queue.ts';
 import type { Clock } from '../host/host.ts';
 import { onAbort } from './abort.ts';
 
@@ -56,9 +57,7 @@ interface Waiter {
 /** Permits, given first come, first served. */
 export class Semaphore {
   #free: number;
-  /** A queue as two stacks, since `shift` is slow on a long array. */
-  #newer: Waiter[] = [];
-  #older: Waiter[] = [];
+  readonly #waiters = new Queue<Waiter>();
 
   constructor(permits: number) {
     this.#free = permits;
@@ -76,7 +75,7 @@ export class Semaphore {
   }
 
   failWaiters(error: unknown): void {
-    for (let waiter = this.#next(); waiter !== undefined; waiter = this.#next()) waiter.fail(error);
+    while (this.#waiters.size > 0) this.#waiters.shift().fail(error);
   }
 
   #queue(signal: AbortSignal): Promise<void> {
@@ -92,17 +91,12 @@ export class Semaphore {
         resolve();
         return true;
       };
-      this.#newer.push({ admit, fail });
+      this.#waiters.push({ admit, fail });
     });
   }
 
   #release(): void {
-    for (let waiter = this.#next(); waiter !== undefined; waiter = this.#next()) if (waiter.admit()) return;
+    while (this.#waiters.size > 0) if (this.#waiters.shift().admit()) return;
     this.#free++;
-  }
-
-  #next(): Waiter | undefined {
-    if (this.#older.length === 0) [this.#older, this.#newer] = [this.#newer.reverse(), this.#older];
-    return this.#older.pop();
   }
 }

@@ -4,8 +4,7 @@ import { formatOfPath, FORMATS } from '../catalog/formats/formats.ts';
 import { DURATION, type Access, type Endpoint, type FileEntry, type Part, type Table } from '../catalog/schema.ts';
 import type { Relation, Source, SourceContext } from '../catalog/source.ts';
 import { isLookup, needsOf, withVariables } from '../catalog/templates.ts';
-import { EddylineError, SqlState } from '../data/errors.ts';
-import { readOptions, type Layout } from '../formats/format.ts';
+import { readOptions } from '../formats/format.ts';
 import { declaredColumn, newColumn, withColumns } from '../formats/inference.ts';
 import type { Column } from '../formats/layout.ts';
 import { STDIN, type AllowList } from '../io/allow.ts';
@@ -18,10 +17,9 @@ import { blamed } from './blame.ts';
 import type { Entry } from './collector/member.ts';
 import { Mirrors } from './collector/mirrors.ts';
 import { Union } from './collector/union.ts';
-import { FileRelation } from './file-relation.ts';
 import { openFiles } from './file-source.ts';
 import { openWithLifetime } from './lifetime.ts';
-import { ApiAccess, type Route } from './rest/api-access.ts';
+import type { Route } from './rest/api-access.ts';
 import { ApiClient } from './rest/client.ts';
 import { JSON_LINES } from './rest/page.ts';
 import { RestRelation } from './rest/rest-relation.ts';
@@ -59,15 +57,16 @@ export class CatalogSources {
     const { access = [], union } = table;
     const scans = union ?? access.filter((entry) => !isLookup(entry));
     const lookups = access.filter(isLookup).map((entry) => this.#route(entry as Endpoint, context));
-    if (union !== undefined || scans.length > 1)
-      return this.#collect(table, this.#entries(scans, table), lookups, context);
     const scan = scans.at(0);
-    if (scan === undefined || 'api' in scan) return this.#openApi(scan, lookups, table, context);
+    const alone = union === undefined && scans.length <= 1;
+    if (alone && (scan === undefined || 'api' in scan)) return this.#openApi(scan, lookups, table, context);
+    if (!alone) return this.#collect(table, this.#entries(scans, table), lookups, context);
 
-    const file = await this.#openFile(scan, table, {}, context);
-    if (lookups.length === 0) return file;
-    if (file instanceof FileRelation) return this.#withLookups(file, lookups, context);
-    return this.#collect(table, [{ name: nameOf(scan), open: () => Promise.resolve(file) }], lookups, context);
+    const file = await this.#openFile(scan as FileEntry, table, {}, context);
+    // No look-up is cheaper than a local scan.
+    if (lookups.length === 0 || file.local === true)
+      return Object.assign(file, { key: table.key === undefined ? undefined : keyOf(table) });
+    return this.#collect(table, [{ name: nameOf(scans[0]), open: () => Promise.resolve(file) }], lookups, context);
   }
 
   async #collect(table: Table, entries: Entry[], routes: readonly Route[], context: SourceContext): Promise<Relation> {
@@ -88,6 +87,7 @@ export class CatalogSources {
     const collector = table.union
       ? new Union(collection, context)
       : new Mirrors(collection, new Set(filters).size === 1, context);
+    context.report?.(collector.transfer);
     await collector.open();
     return collector;
   }
@@ -193,22 +193,6 @@ export class CatalogSources {
       },
       context,
     );
-  }
-
-  /** The file decides which columns there are. A look-up's records can widen them, but add none. */
-  #withLookups(file: FileRelation, routes: readonly Route[], context: SourceContext): Relation {
-    const has = (name: string): boolean => file.columns.some((column) => column.name === name);
-    const missing = routes.flatMap(({ endpoint }) => needsOf(endpoint)).find((name) => !has(name));
-    if (missing !== undefined)
-      throw new EddylineError(SqlState.badCatalog, `its look-up needs "${missing}", which its file does not have`);
-    const columns = {
-      mayGrow: false,
-      get layout() {
-        return file.layout;
-      },
-      widen: (layout: Layout) => file.widen({ ...layout, columns: layout.columns.filter(({ name }) => has(name)) }),
-    };
-    return Object.assign(file, { lookups: new ApiAccess(routes, columns, this.#secrets, context).lookups });
   }
 
   #expand<T>(definition: T): T {

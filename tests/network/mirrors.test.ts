@@ -86,6 +86,7 @@ describe('the first of two keyless mirrors hangs at 40%', () => {
     const net = await mirrors(served(file, { hangs: true }), served(file));
     const text = (await net.rows('EXPLAIN ANALYZE SELECT * FROM t')).join('\n');
     expect(text).toMatch(/hedge .*a\.test.*, so .*b\.test.* was started\n.*failover .*took over/);
+    expect(text).toMatch(/by .*a\.test.*: [\d,]+ bytes, 1 request\n.*by .*b\.test.*: [\d,]+ bytes, 1 request/);
   });
 });
 
@@ -119,7 +120,7 @@ describe('mirrors with a key', () => {
     const access = [{ url: A }, { url: B }, { api: 'api', path: '/t/{id}' }];
     const net = await network(routes, { tables: { t: { key: 'id', access } } });
     expect(await net.rows('SELECT * FROM t WHERE id = 999')).toEqual([[999, ROWS[999].name]]);
-    expect(net.elapsed()).toBeLessThan(10_000);
+    expect(net.elapsed()).toBeLessThan(2000);
   });
 });
 

@@ -14,7 +14,7 @@ import type { Batch } from '../../data/batch.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { didYouMean } from '../../data/suggest.ts';
 import type { Field } from '../../data/types.ts';
-import { totalOf } from '../../io/request.ts';
+import { totalOf } from '../../io/transfers.ts';
 import type { Pool } from '../../storage/pool.ts';
 import { combinedColumns, conform, keepSpelling } from '../combine.ts';
 import type { Secrets } from '../rest/secrets.ts';
@@ -53,6 +53,8 @@ export interface Order {
 export abstract class Collector implements Relation {
   readonly key: readonly string[] | undefined;
   readonly lookups: readonly Lookup[] | undefined;
+  readonly methods: NonNullable<Relation['methods']>;
+  readonly transfer: Transfer;
   protected readonly members: readonly Member[];
   protected readonly collection: Collection;
   protected readonly context: SourceContext;
@@ -65,6 +67,11 @@ export abstract class Collector implements Relation {
     this.context = context;
     this.key = key.length > 0 ? key : undefined;
     this.members = entries.map((entry) => new Member(entry, collection.secrets, context));
+    this.methods = [...this.members, ...(lookups?.methods ?? [])];
+    this.transfer = totalOf(
+      () => this.methods.map(({ transfer }) => transfer),
+      () => this.awaited.map(({ transfer }) => transfer),
+    );
     this.lookups = lookups?.lookups?.map((lookup) => {
       const fetch: Lookup['fetch'] = async (...asked) => this.#conformed(await lookup.fetch(...asked), lookups);
       // Not a copy, since what a look-up says of itself may change.
@@ -97,19 +104,6 @@ export abstract class Collector implements Relation {
 
   get blank(): boolean {
     return !this.mayGrow && this.serving.every(({ relation }) => relation === undefined || relation.blank === true);
-  }
-
-  get methods(): NonNullable<Relation['methods']> {
-    const { lookups } = this.collection;
-    const asked = lookups?.methods ?? (lookups?.transfer && [{ name: 'look-ups', transfer: lookups.transfer }]);
-    return [...this.members.map(({ name, transfer }) => ({ name, transfer })), ...(asked ?? [])];
-  }
-
-  get transfer(): Transfer {
-    return totalOf(
-      this.methods.map(({ transfer }) => transfer),
-      this.awaited.map(({ transfer }) => transfer),
-    );
   }
 
   scan(request: ScanRequest, signal: AbortSignal): AsyncIterable<Batch | Coverage> {
@@ -184,6 +178,7 @@ export abstract class Collector implements Relation {
       const most = watchNewColumns ? this.columns.length : Infinity;
       for (let line = 1; ;) {
         this.#check(planned, most, line);
+        keepSpelling(lookups, planned);
         const own = lookups.columns.filter(({ name }) => planned.some((column) => column.name === name));
         try {
           return conform(found(own, true), own, planned, this.collection.timeZone);

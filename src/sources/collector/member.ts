@@ -8,7 +8,8 @@ import {
 import { Batch } from '../../data/batch.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Field } from '../../data/types.ts';
-import { Meter, totalOf, type Mirroring } from '../../io/request.ts';
+import { Meter, type Mirroring } from '../../io/request.ts';
+import { totalOf } from '../../io/transfers.ts';
 import { Bell } from '../../io/waiting.ts';
 import { blamed } from '../blame.ts';
 import { openWithLifetime } from '../lifetime.ts';
@@ -28,6 +29,7 @@ export interface Entry {
 /** An entry as one query sees it. It is opened when first needed, and keeps what it has fetched even if it fails. */
 export class Member {
   readonly entry: Entry;
+  readonly transfer: Transfer;
   relation: Relation | undefined;
   /** It names the entry. */
   failure: EddylineError | undefined;
@@ -44,6 +46,8 @@ export class Member {
     this.#secrets = secrets;
     this.entry = entry;
     this.#context = { ...context, name: entry.name, report: (transfer) => (this.#reported = transfer) };
+    const own = (): Transfer[] => [this.relation?.transfer ?? this.#reported];
+    this.transfer = totalOf(() => own().concat(entry.lent ?? []), own);
     this.#recalled = new Bell(context.host.clock);
   }
 
@@ -57,11 +61,6 @@ export class Member {
 
   get columns(): readonly Field[] {
     return this.relation?.columns ?? [];
-  }
-
-  get transfer(): Transfer {
-    const own = this.relation?.transfer ?? this.#reported;
-    return this.entry.lent === undefined ? own : totalOf([own, this.entry.lent], [own]);
   }
 
   /** While it rests, its download reads nothing ahead. */

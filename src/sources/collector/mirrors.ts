@@ -50,6 +50,10 @@ export class Mirrors extends Collector {
     return this.#leader.relation?.estimatedRows;
   }
 
+  get api(): string | undefined {
+    return this.#leader.relation?.api;
+  }
+
   protected get serving(): readonly Member[] {
     return [...this.#serving];
   }
@@ -200,7 +204,6 @@ export class Mirrors extends Collector {
     const winner = race.review();
     if (winner !== undefined) return winner;
     if (race.lost) throw this.#failure();
-    this.context.report?.(this.transfer);
     await watch.pause();
     return undefined;
   }
@@ -213,10 +216,10 @@ export class Mirrors extends Collector {
 
   #failure(): EddylineError {
     const failures = this.members.flatMap(({ failure }) => failure ?? []);
-    const { code, hint } = failures.find((each) => each.code === SqlState.sourceChanged) ?? failures[0];
+    const { code, hint, line } = failures.find((each) => each.code === SqlState.sourceChanged) ?? failures[0];
     const all = failures.map(({ message }) => message).join('; ');
     const source = this.context.name;
-    const message = `${source}: ${failures.length > 1 ? 'every mirror failed: ' : ''}${all}`;
-    return new EddylineError(code, message, { source, hint });
+    if (failures.length > 1) return new EddylineError(code, `${source}: every mirror failed: ${all}`, { source, hint });
+    return new EddylineError(code, all, { source, hint, line });
   }
 }

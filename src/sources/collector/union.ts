@@ -150,7 +150,6 @@ export class Union extends Collector {
     try {
       while (this.#review(readings, work, watch) && enough?.() !== true) {
         for (const reading of readings.values()) reading.discard();
-        this.context.report?.(this.transfer);
         await watch.pause();
       }
     } finally {
