@@ -4,7 +4,7 @@ import { EddylineError, SqlState } from '../../data/errors.ts';
 import { withHeap } from '../../data/scratch.ts';
 import { formatValue } from '../../data/text-form.ts';
 import type { Value } from '../../data/value.ts';
-import { copyVector, lengthOf, valuesOf, vectorOf, type Vector } from '../../data/vector.ts';
+import { copyVector, lengthOf, textVector, valuesOf, vectorOf, type Vector } from '../../data/vector.ts';
 import type { Rows, Sink } from '../writer.ts';
 import { textBytes } from './cells.ts';
 import { Extent, type Form, type Limits } from './forms.ts';
@@ -73,7 +73,7 @@ export async function writeGroups(
         continue;
       }
       for (const [i, { vector }] of pieces.entries()) extents[i].include(vector);
-      group.push(pieces.map((piece) => ({ ...piece, vector: withHeap(() => copyVector(piece.vector)) })));
+      group.push(pieces.map((piece) => ({ ...piece, vector: withHeap(() => kept(piece.vector)) })));
       start += part.length;
       rows += part.length;
       bytes = sizes.reduce((sum, size) => sum + size, bytes);
@@ -85,6 +85,13 @@ export async function writeGroups(
     return (again, _, to) => writeGroups(again, format, to, sameTypes(again.columns, columns) ? extents : undefined);
   await sink((file as NonNullable<typeof file>).writer.end());
   return undefined;
+}
+
+/** A copy. Text is taken with all its bytes where that is quicker than picking out the values. */
+function kept(vector: Vector): Vector {
+  if (vector.layout !== 'text' || vector.bytes.length > 2 * textBytes(vector)) return copyVector(vector);
+  const { bytes, starts, ends, nulls } = vector;
+  return textVector(new Uint8Array(bytes), starts.slice(), ends.slice(), nulls?.slice());
 }
 
 function sameTypes(a: Rows['columns'], b: Rows['columns']): boolean {

@@ -21,7 +21,8 @@ function isAllUtf8({ bytes, starts, ends }: TextVector): boolean {
   const last = ends.at(-1) ?? 0;
   for (let i = 0; i < starts.length && starts[i] < last; i++) {
     // A byte that continues a character begins with the bits 10.
-    const [first, next] = [bytes[starts[i]], ends[i] < last ? bytes[ends[i]] : 0];
+    const first = bytes[starts[i]];
+    const next = ends[i] < last ? bytes[ends[i]] : 0;
     edges |= (first & ~(first << 1)) | (next & ~(next << 1));
   }
   return (edges & 0x80) === 0 && isUtf8(bytes.subarray(starts[0], last));

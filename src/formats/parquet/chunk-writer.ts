@@ -1,7 +1,6 @@
 /** One column of one row group, as pages of the first version, which every reader knows. */
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
-import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
 import { newInts } from '../../data/scratch.ts';
 import { gather, lengthOf, type TextVector, type Vector } from '../../data/vector.ts';
 import { copyWords, wordsOf } from '../../data/words.ts';
@@ -11,6 +10,7 @@ import type { Form, Limits } from '../columnar/forms.ts';
 import type { Piece } from '../columnar/groups.ts';
 import { compressSnappy, crc32 } from '../columnar/quick-codecs.ts';
 import { dictionaryOf } from './dictionary.ts';
+import { writeHybrid } from './hybrid.ts';
 import { summarize } from './summary.ts';
 import type { ColumnMetaData, PageHeader, SchemaElement } from './metadata.ts';
 
@@ -70,7 +70,7 @@ export function writeChunk(
     const { count, levels } = levelsOf(pieces.slice(first, next), form.list);
     const values =
       dictionary !== undefined
-        ? [indexesOf(dictionary.indexes.subarray(firstValue, value), dictionary.size)]
+        ? indexesOf(dictionary.indexes.subarray(firstValue, value), dictionary.size)
         : form.type === 'boolean'
           ? [packBits(joined(plain.slice(first, next)), 0)]
           : plain.slice(first, next);
@@ -150,25 +150,18 @@ function levelsOf(pieces: readonly Piece[], list: boolean): { count: number; lev
   }
   return {
     count: definitions.length,
-    levels: [framed(Uint8Array.from(repetitions), 1), framed(Uint8Array.from(definitions), 2)],
+    levels: [framed(repetitions, 1), framed(definitions, 2)],
   };
 }
 
 /** Behind their length. */
-function framed(levels: Uint8Array, width: number): Uint8Array {
-  const writer = new ByteWriter();
-  writer.appendUint32(0);
-  writeRleBitPackedHybrid(writer, levels, width);
-  const bytes = writer.getBytes();
-  wordsOf(bytes).setUint32(0, bytes.length - 4, true);
-  return bytes;
+function framed(levels: ArrayLike<number>, width: number): Uint8Array {
+  const bytes = writeHybrid(new Int32Array(levels), width);
+  return joined([new Uint8Array(Int32Array.of(bytes.length).buffer), bytes]);
 }
 
 /** Behind their width. */
-function indexesOf(indexes: Int32Array, size: number): Uint8Array {
+function indexesOf(indexes: Int32Array, size: number): Uint8Array[] {
   const width = Math.max(1, 32 - Math.clz32(size - 1));
-  const writer = new ByteWriter();
-  writer.appendUint8(width);
-  writeRleBitPackedHybrid(writer, indexes, width);
-  return writer.getBytes();
+  return [Uint8Array.of(width), writeHybrid(indexes, width)];
 }

@@ -115,3 +115,29 @@ function unpackWide(
   }
   return most;
 }
+
+/** One run if the values are all the same, and else one packed run, whose repeats the codec will find. `width` is at most 16. */
+export function writeHybrid(values: Int32Array, width: number): Uint8Array {
+  let same = 0;
+  while (same < values.length && values[same] === values[0]) same++;
+  const groups = Math.ceil(values.length / 8);
+  const isRun = same === values.length;
+  const bytes = new Uint8Array(5 + (isRun ? 0 : groups * width) + PADDING);
+  let at = 0;
+  for (let header = isRun ? values.length * 2 : groups * 2 + 1; at === 0 || header > 0; header >>>= 7)
+    bytes[at++] = header > 0x7f ? header | 0x80 : header;
+  pack(isRun ? values.subarray(0, 1) : values, width, wordsOf(bytes), at);
+  return bytes.subarray(0, at + (isRun ? (width + 7) >> 3 : groups * width));
+}
+
+function pack(values: Int32Array, width: number, view: DataView, start: number): void {
+  let pending = 0;
+  for (let i = 0, at = start, bits = 0; i < values.length; i++) {
+    pending |= values[i] << bits;
+    bits += width;
+    view.setInt32(at, pending, true);
+    at += bits >> 3;
+    pending >>>= bits & ~7;
+    bits &= 7;
+  }
+}

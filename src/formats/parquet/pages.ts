@@ -15,6 +15,11 @@ import { HybridReader, PADDING } from './hybrid.ts';
 /** Gives the file's bytes at a position, which last until it is called again. */
 export type ReadBytes = (position: number, length: number) => Uint8Array;
 
+/** Gives room for a data page. */
+export type Allocate = (size: number) => Uint8Array;
+
+export const freshBytes: Allocate = (size) => new Uint8Array(size);
+
 export interface Page {
   /** Its entries: values, NULLs and empty lists. */
   readonly count: number;
@@ -35,16 +40,25 @@ export class PageReader {
   readonly #chunk: Chunk;
   readonly #read: ReadBytes;
   readonly #decompress: Decompressor;
+  readonly #allocate: Allocate;
   #position: number;
   #entries = 0;
   #dictionary: Vector | undefined;
 
-  constructor(leaf: SchemaNode, scalar: Scalar, chunk: Chunk, read: ReadBytes, decompress: Decompressor) {
+  constructor(
+    leaf: SchemaNode,
+    scalar: Scalar,
+    chunk: Chunk,
+    read: ReadBytes,
+    decompress: Decompressor,
+    allocate: Allocate,
+  ) {
     this.#leaf = leaf;
     this.#scalar = scalar;
     this.#chunk = chunk;
     this.#read = read;
     this.#decompress = decompress;
+    this.#allocate = allocate;
     this.#position = chunk.start;
   }
 
@@ -64,7 +78,7 @@ export class PageReader {
       const body = this.#read(this.#position, checkSize(stored, 'a page'));
       this.#position += stored;
       check(crc === undefined || crc === crc32(body), 'a page does not match its checksum');
-      if (kind === DICTIONARY) this.#readDictionary(header.field_7, this.#inflated(body, size, 0));
+      if (kind === DICTIONARY) this.#readDictionary(header.field_7, this.#inflated(body, size, 0, freshBytes));
       if (kind !== DATA && kind !== DATA_V2) continue;
       const count: number = (kind === DATA ? header.field_5 : header.field_8).field_1;
       check(count >= 0 && (this.#entries += count) <= this.#chunk.values, 'it has too many values');
@@ -88,10 +102,10 @@ export class PageReader {
   }
 
   /** A padded copy of the page, whose first `plain` bytes were not compressed. */
-  #inflated(body: Uint8Array, size: number, plain: number): Uint8Array {
+  #inflated(body: Uint8Array, size: number, plain: number, allocate = this.#allocate): Uint8Array {
     check(plain >= 0 && plain <= Math.min(size, body.length), 'a page has an invalid size');
     const rest = this.#decompress(body.subarray(plain), size - plain);
-    const page = new Uint8Array(size + PADDING).subarray(0, size);
+    const page = allocate(size + PADDING).subarray(0, size);
     page.set(body.subarray(0, plain));
     page.set(rest, plain);
     return page;

@@ -6,7 +6,7 @@ import type { Nanoseconds } from '../columnar/scalar.ts';
 import { FlatReader, type ColumnReader } from './flat.ts';
 import type { Chunk, SchemaNode } from './footer.ts';
 import { NestedReader } from './nested.ts';
-import { PageReader, type ReadBytes } from './pages.ts';
+import { freshBytes, PageReader, type Allocate, type ReadBytes } from './pages.ts';
 import { checkReadable, shapeOf, type Shape } from './schema.ts';
 
 /** Few enough that a batch's columns stay in cache. */
@@ -30,10 +30,18 @@ export class GroupReader {
   readonly #readers: readonly ColumnReader[];
   #left: number;
 
-  constructor(columns: readonly Column[], { rows, chunks }: GroupPart, read: ReadBytes, codecs: Codecs) {
+  /** `recyclers` serve the first leaves. With them, a batch lasts only until the next is asked for. */
+  constructor(
+    columns: readonly Column[],
+    { rows, chunks }: GroupPart,
+    read: ReadBytes,
+    codecs: Codecs,
+    recyclers: readonly Allocate[] = [],
+  ) {
+    let opened = 0;
     const pagesOf = ({ node, scalar }: Shape & { kind: 'scalar' }): PageReader => {
       const chunk = chunks.get(node.leaf as number) as Chunk;
-      return new PageReader(node, scalar, chunk, read, codecs(chunk.codec));
+      return new PageReader(node, scalar, chunk, read, codecs(chunk.codec), recyclers.at(opened++) ?? freshBytes);
     };
     this.#left = rows;
     this.#names = columns.map(({ name }) => name);

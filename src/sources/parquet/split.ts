@@ -3,12 +3,14 @@ import { EddylineError, type ErrorData } from '../../data/errors.ts';
 import { withScratch } from '../../data/scratch.ts';
 import { loadCodecs } from '../../formats/columnar/codecs.ts';
 import { TooFine } from '../../formats/columnar/damage.ts';
-import type { ReadBytes } from '../../formats/parquet/pages.ts';
+import type { Allocate, ReadBytes } from '../../formats/parquet/pages.ts';
 import { GroupReader, type Column } from '../../formats/parquet/row-group.ts';
 import type { FileAccess, LocalFile } from '../../host/host.ts';
 import { fileChanged, fileInput, type Input } from '../../io/input.ts';
 import type { Receipt, SplitReader } from '../split-scan.ts';
 import type { Run } from './runs.ts';
+
+const MAX_RECYCLED_BYTES = 4 << 20;
 
 interface Piece {
   readonly start: number;
@@ -34,12 +36,23 @@ export function codecsIn(run: Run): Set<string> {
   return new Set(run.flatMap(({ chunks }) => Array.from(chunks.values(), ({ codec }) => codec)));
 }
 
-/** Reads into one buffer, again and again. */
-export function reusing(input: Pick<Input, 'read'>): ReadBytes {
+/** Gives the same buffer again and again, since a new one has to be zeroed and collected. */
+function recycler(): Allocate {
   let buffer = new Uint8Array();
+  return (size) => {
+    if (size > MAX_RECYCLED_BYTES) return new Uint8Array(size);
+    if (size > buffer.length) buffer = new Uint8Array(Math.ceil(size * 1.25));
+    return buffer.subarray(0, size);
+  };
+}
+
+/** For this thread's pages. It reads one split at a time. */
+const RECYCLERS = Array.from({ length: 16 }, recycler);
+const storedBytes = recycler();
+
+export function reusing(input: Pick<Input, 'read'>): ReadBytes {
   return (position, length) => {
-    if (length > buffer.length) buffer = new Uint8Array(Math.ceil(length * 1.25));
-    const bytes = buffer.subarray(0, length);
+    const bytes = storedBytes(length);
     input.read(bytes, position);
     return bytes;
   };
@@ -61,7 +74,7 @@ export async function groupReader({ index, columns, run, from }: GroupSplit): Pr
     try {
       const read = 'path' in from ? reusing(fileInput((file = reopen(from.path, files)), from.size)) : within(from);
       for (const part of run) {
-        const reader = new GroupReader(columns, part, read, codecs);
+        const reader = new GroupReader(columns, part, read, codecs, RECYCLERS);
         while (!reader.ended) {
           withScratch(() => {
             const batch = reader.next();
