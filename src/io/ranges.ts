@@ -14,6 +14,8 @@ export interface ByteRange {
 export interface Ranges extends Pick<Resource, 'local' | 'plainFile'> {
   readonly size: number;
   readonly transfer: Transfer;
+  /** Of the first response, if the ranges are slices that a server gives. */
+  readonly sliceHeaders?: Readonly<Record<string, string | undefined>>;
   /** Makes the ranges readable, for the rest of the query. They may overlap and come in any order. */
   load(ranges: readonly ByteRange[]): Promise<void>;
   /** Fills `into` with bytes that have been loaded. */

@@ -72,6 +72,10 @@ export class RemoteRanges implements Ranges {
     return this.#size as number;
   }
 
+  get sliceHeaders(): Ranges['sliceHeaders'] {
+    return this.#downloading === undefined ? this.#headers : undefined;
+  }
+
   async load(ranges: readonly ByteRange[]): Promise<void> {
     const waits: Promise<void>[] = [];
     for (const { start, end } of coalesced(ranges)) {

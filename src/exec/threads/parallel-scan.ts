@@ -15,6 +15,8 @@ import type { Job, ThreadPool } from './thread-pool.ts';
 
 /** How many rows may wait for an earlier split before no more splits are begun. */
 const MAX_WAITING_ROWS = 500_000;
+/** Fewer may under a small budget, since they are held outside it. */
+const BUDGET_PER_WAITING_ROW = 1024;
 
 /** The threads' fragments may hold this share of the budget between them, and each at least this much. */
 const FRAGMENT_SHARE = 1 / 4;
@@ -56,8 +58,9 @@ export async function* parallelScan(
     finished.set(result.receipt.index, { result, by });
     waitingRows += rowsIn(result);
   };
+  const mostWaiting = Math.min(MAX_WAITING_ROWS, options.context.memory.limit / BUDGET_PER_WAITING_ROW);
   const mayBegin = (): boolean =>
-    begun < scan.count && waitingRows < MAX_WAITING_ROWS && scan.pending?.(begun) === undefined;
+    begun < scan.count && waitingRows < mostWaiting && scan.pending?.(begun) === undefined;
   const keepWorkersBusy = (by: Pipeline): void => {
     // The first split runs here, alone. It builds the indexes that its joins probe, which the workers then share.
     while (begun > 0 && mayBegin()) {
