@@ -4,7 +4,7 @@ import { isLinear } from '../../plan/changes.ts';
 import type * as plans from '../../plan/plan.ts';
 import { columnsOf } from '../../plan/tree.ts';
 import { Bag } from '../../storage/bag.ts';
-import { ZSet } from '../../storage/z-set.ts';
+import { RowSet } from '../../storage/row-set.ts';
 import { typesOf } from '../columns.ts';
 import type { Dataflow, Node } from '../dataflow.ts';
 import type { Context, Operator, Output, Task } from '../operator.ts';
@@ -20,7 +20,7 @@ export class Recursive implements Operator {
   readonly #plan: plans.Recursive;
   readonly #nested: Nested;
   readonly #context: Context;
-  readonly #seen: ZSet | undefined;
+  readonly #seen: RowSet | undefined;
   readonly #standing: Dataflow | undefined;
   /** The other inputs, by id, when there is no standing dataflow. */
   readonly #invariants = new Map<number, Bag>();
@@ -35,7 +35,7 @@ export class Recursive implements Operator {
     this.#plan = plan;
     this.#nested = nested;
     this.#context = context;
-    this.#seen = plan.distinct ? new ZSet(typesOf(plan.columns), context.memory, 'equal') : undefined;
+    this.#seen = plan.distinct ? new RowSet(typesOf(plan.columns), context.memory, context.fired) : undefined;
     this.#frontier = this.#bagFor(plan);
     // What waits in the step is waited for here too, so the recursion ends only when no work and no request remains.
     const wait: Context['wait'] = (reply, resume) =>
@@ -78,7 +78,9 @@ export class Recursive implements Operator {
     if (this.#running) return;
     this.#running = true;
     const { maxRecursionDepth } = this.#context;
-    for (let depth = 0; depth === 0 || this.#frontier.size > 0 || this.#inbox.length > 0; depth++) {
+    for (let depth = 0; ; depth++) {
+      for (const fresh of this.#seen?.settle() ?? []) yield fresh && this.#note(fresh);
+      if (depth > 0 && this.#frontier.size === 0 && this.#inbox.length === 0) break;
       if (depth > maxRecursionDepth) throw this.#runaway(`${maxRecursionDepth} rounds`, 'max_recursion_depth');
       const working = this.#frontier;
       this.#frontier = this.#bagFor(this.#plan);
@@ -113,9 +115,13 @@ export class Recursive implements Operator {
     }
   }
 
-  /** Notes rows for the next round, and gives those that belong in the result. */
+  /** Gives the rows that are known to belong in the result. */
   #found(batch: Batch): Batch {
-    const fresh = this.#seen?.addDistinct(batch) ?? batch;
+    return this.#note(this.#seen?.add(batch) ?? batch);
+  }
+
+  /** Keeps rows of the result for the next round. */
+  #note(fresh: Batch): Batch {
     const { maxRecursionRows } = this.#context;
     if ((this.#rows += bulkOf(fresh)) > maxRecursionRows)
       throw this.#runaway(`${maxRecursionRows} rows, or their worth of long values`, 'max_recursion_rows');
