@@ -135,9 +135,13 @@ describe('a slow source', () => {
   });
 });
 
-test('a query whose one row is far past its memory limit stops, and gives everything back', async () => {
+test('a query that cannot spill stops at its memory limit, and gives everything back', async () => {
   const { db, session } = connectTo({}, { memory: '2MB' });
-  await expect(db.query("SELECT DISTINCT repeat('x', n) FROM (VALUES (40000000)) AS v (n)")).rejects.toMatchObject({
+  await expect(
+    db.query(
+      "WITH RECURSIVE r (n, t) AS (SELECT 1, '' UNION SELECT n + 1, repeat('x', 100000) FROM r WHERE n < 1000) SELECT count(*) FROM r",
+    ),
+  ).rejects.toMatchObject({
     code: '53200',
   });
   expect(session.pool.used).toBe(0);
