@@ -3,13 +3,13 @@ import { INPUT } from '../abi';
 import { allocate, length } from './input';
 
 /** Copies go in whole vectors, and may overshoot by this much. */
-const SLACK = 32;
+export const SLACK = 32;
 const HASH_BITS = 14;
 /** Snappy's offsets take two bytes. */
 const WINDOW = 0xffff;
 
-let output: i32 = 0;
-let outputEnd: i32 = 0;
+export let output: i32 = 0;
+export let outputEnd: i32 = 0;
 
 /** Makes room for the result, and gives its address. */
 export function beginOutput(size: i32): i32 {
@@ -18,13 +18,13 @@ export function beginOutput(size: i32): i32 {
   return output;
 }
 
-function copyLiteral(to: i32, from: i32, size: i32): void {
+export function copyLiteral(to: i32, from: i32, size: i32): void {
   if (size <= 16) v128.store(to, v128.load(from));
   else memory.copy(to, from, size);
 }
 
 /** The source may overlap what is being written, and then repeats. */
-function copyMatch(to: i32, offset: i32, size: i32): void {
+export function copyMatch(to: i32, offset: i32, size: i32): void {
   const end = to + size;
   if (offset >= 16) for (; to < end; to += 16) v128.store(to, v128.load(to - offset));
   else if (offset >= 8) for (; to < end; to += 8) store<u64>(to, load<u64>(to - offset));
