@@ -47,7 +47,7 @@ export async function chart(): Promise<Chart> {
   const chart = resultsOverTime('wrong-size', 'A source that declared 100 rows has 100,000', {
     Eddyline: await wrongSize({ scan: true, lookUp: true }),
     'Hash join': await wrongSize({ scan: true }),
-    'Index join, as the declared size suggests': await wrongSize({ lookUp: true }, 2000),
+    'Index join (the first 2,000 rows)': await wrongSize({ lookUp: true }, 2000),
   });
   return { ...chart, xMax: 10 };
 }

@@ -198,7 +198,7 @@ export class Query {
 function fetchesByKey({ program, watched }: PlannedQuery): boolean {
   return programNodes(program).some((plan) =>
     plan.kind === 'competition'
-      ? watched.has(plan.input.table)
+      ? plan.keys !== undefined && watched.has(plan.input.table)
       : plan.kind === 'scan' && plan.keyFilters && watched.has(plan.table),
   );
 }

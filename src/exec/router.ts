@@ -4,7 +4,7 @@ import type { Context } from './operator.ts';
 import type { Flow } from './profile.ts';
 
 /** After so many rows or batches, each step is tried on a few rows, so that one which has become better is noticed. */
-const TRIAL_PERIOD_ROWS = 16_384;
+const TRIAL_PERIOD_ROWS = 8192;
 const TRIAL_PERIOD_BATCHES = 32;
 const TRIAL_ROWS = 32;
 

@@ -155,7 +155,8 @@ export class Competition implements Operator {
     const now = this.#context.now();
     const [oldest] = this.#flying.keys();
     const waitedMs = now - (this.#standings.asked.get(oldest)?.since ?? now);
-    const coming = complete ? 0 : Math.max(keys.wanted, this.#plan.lateKeys - keys.wanted);
+    const most = (this.#standings.wanted = Math.max(this.#standings.wanted, keys.wanted));
+    const coming = complete ? 0 : Math.max(2 * most, this.#plan.lateKeys) - keys.wanted;
     const { wanted, owed, lookedUp } = keys;
     const { scan, window, decisive } = this.#race.orders({ wanted, owed, lookedUp, coming, waitedMs }, now);
     const leads = (this.#standings.leader = this.#race.leader) === 'scan' && !this.#race.scanOut;

@@ -19,7 +19,7 @@ const MARGIN = 1.25;
 /** Look-ups go on beside a leading scan while they have covered at least this share of the keys covered. */
 const MIN_SHARE = 1 / 8;
 /** By this factor, a scan of unknown length is worth betting on. */
-const HOPELESS = 8;
+const HOPELESS = 64;
 
 /** What the operator knows of the keys. */
 export interface Demand {
@@ -89,7 +89,7 @@ export class Race {
     const { pages, ms: scanMs, known } = this.#scanLeft();
     const leader = lookUpsMs > scanMs * (this.leader === 'scan' ? 1 / MARGIN : MARGIN) ? 'scan' : 'look-ups';
     if (leader !== this.leader) {
-      const byKey = lookUpsMs === Infinity ? 'more requests than the quota has left' : `about ${grouped(lookUpsMs)} ms`;
+      const byKey = lookUpsMs === Infinity ? 'too much of the quota' : `about ${grouped(lookUpsMs)} ms`;
       const byScan = `${known ? 'about' : 'perhaps'} ${grouped(scanMs)} ms`;
       this.#fired(
         `prefer ${leader}`,
@@ -118,7 +118,8 @@ export class Race {
   #lookUpsLeftMs(keys: number, slots: number, waitedMs: number): number {
     const { rateLimit = Infinity, quota = Infinity } = this.#capacity;
     const requests = this.#requestsFor(keys);
-    if (requests > quota) return Infinity;
+    // The scan may need as many.
+    if (2 * requests > quota) return Infinity;
     const latencyMs = Math.max(waitedMs, Number.isNaN(this.#latencyMs) ? this.#pageMs : this.#latencyMs);
     const heldBackMs = this.#throttled && !Number.isNaN(this.#gapMs) ? requests * this.#gapMs : 0;
     return Math.max(Math.ceil(requests / slots) * latencyMs, (1000 * requests) / rateLimit, heldBackMs);

@@ -15,6 +15,8 @@ export class Standings {
   /** But for those whose replies came too late to count. */
   readonly asked = new Map<Reply<Found>, Asked>();
   leader: Race['leader'] = 'look-ups';
+  /** The most keys that any plan has wanted. */
+  wanted = 0;
   /** The scan alone does the rest. */
   decided = false;
 }

@@ -24,7 +24,7 @@ import {
 } from '../tree.ts';
 import { constantsOf, isRowByRow, originsOf } from './look-up-keys.ts';
 
-/** A table that can also be scanned is looked up only for a few constant keys. */
+/** Where look-ups will not compete with a table's scan, they take its place only for a few constant keys. */
 const MAX_KEYS_BESIDE_SCAN = 100;
 
 /** A look-up, and for each column that it needs, a column of the other side or some constants. */
@@ -89,7 +89,8 @@ class Resolver {
     if (plan.kind === 'filter' && plan.input.kind === 'scan') {
       const binding = this.#bindingFor(plan.input, plan, []);
       const keys = binding?.values.reduce((count, each) => count * (each as SourceFilter).values.length, 1) ?? 0;
-      if (binding && (keys <= MAX_KEYS_BESIDE_SCAN || !isBound(this.resolve(plan.input))))
+      const competes = this.#binder.options.adaptive && this.#binder.relationOf(plan.input).local !== true;
+      if (binding && ((keys <= MAX_KEYS_BESIDE_SCAN && !competes) || !isBound(this.resolve(plan.input))))
         return this.#supplied(plan, binding, ONE_ROW);
     }
     const missing: Scan[] = [];
