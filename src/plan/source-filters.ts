@@ -14,6 +14,8 @@ const MIRRORED: ReadonlyMap<string, SourceFilter['operator']> = new Map([
 /** The column that an expression is, behind any conversions that keep its values as they are. */
 export function plainColumn(expr: Expr): Column | undefined {
   if (expr.kind === 'column') return expr;
+  // A cast of a whole number to an integer type only checks its size.
+  if (expr.kind === 'call' && expr.name === 'fit_integer') return plainColumn(expr.args[0]);
   if (expr.kind !== 'call' || expr.name !== CAST) return undefined;
   const [{ type }] = expr.args;
   const keeps =

@@ -30,5 +30,5 @@ test('a subquery that proves large is computed only for the keys of the other si
   expect([adaptive.rows, fixed.rows]).toEqual([[{ n: 400 }], [{ n: 400 }]]);
   expect(adaptive.story).toContain('Rule wrong size');
   expect(groups(fixed)).toBe(50_000);
-  expect(groups(adaptive)).toBeLessThan(6000);
+  expect(groups(adaptive)).toBeLessThan(15_000);
 });

@@ -1,11 +1,15 @@
 /** Everything that may change what a query costs, and must not change its rows. */
+import { registerCatalog } from '../../src/api/catalog.ts';
 import { Database } from '../../src/api/database.ts';
 import { Session } from '../../src/api/session.ts';
+import { checkCatalog } from '../../src/catalog/catalog.ts';
 import { serveFragments } from '../../src/exec/threads/worker.ts';
 import type { Port, Thread } from '../../src/host/host.ts';
 import type { Dice } from '../rig/dice.ts';
 import { testHost, type TestHost } from '../rig/host.ts';
 import { csvOf, type Table } from '../rig/postgres.ts';
+import { randomAccess } from './access.ts';
+import type { RandomQuery } from './queries.ts';
 
 export interface Circumstances {
   readonly db: Database;
@@ -15,12 +19,13 @@ export interface Circumstances {
   readonly splitsSent: () => number;
 }
 
-type Transport = 'url' | 'file' | 'iterable';
+type Transport = 'url' | 'file' | 'iterable' | 'catalog';
 
 /** A connection with a view for each table. */
 export async function randomCircumstances(
   tables: readonly Table[],
   refinement: string,
+  aim: RandomQuery['aim'],
   dice: Dice,
 ): Promise<Circumstances> {
   const longest = Math.max(...tables.map((table) => csvOf(table).length));
@@ -42,26 +47,41 @@ export async function randomCircumstances(
   const maxChunk = Math.ceil(longest / dice.pick([1, 3, 5]));
   // In a few hundred bytes even these tables spill, down to single rows. In a few pages only some of their state does.
   const memory = dice.pick([undefined, undefined, large ? 20_000 : 400, 500_000]);
+  const served = tables.map((table) => randomAccess(table, aim === 'source order', dice));
+  const catalog = {
+    apis: Object.fromEntries(served.flatMap(({ apis = {} }) => Object.entries(apis))),
+    tables: Object.fromEntries(tables.map(({ name }, i) => [`${name}_rows`, served[i].definition])),
+  };
   let splitsSent = 0;
   const host: TestHost = testHost({
     seed: settings.seed,
     files: Object.fromEntries(tables.map((table) => [`${table.name}.csv`, csvOf(table)])),
-    routes: Object.fromEntries(tables.map((table) => [urlOf(table), { body: csvOf(table), maxChunk, maxDelay }])),
+    routes: Object.fromEntries([
+      ...tables.map((table) => [urlOf(table), { body: csvOf(table), maxChunk, maxDelay }] as const),
+      ...served.flatMap(({ routes }) => Object.entries(routes)),
+    ]),
     spawn: () => fakeThread(host, dice, () => splitsSent++),
   });
   const session = new Session(host, { threads, memory, settings }, sizes);
   const db = new Database(session);
-  const transports = dice.pick<Transport[]>([['url'], ['file'], ['url', 'file', 'iterable']]);
+  const transports = dice.pick<Transport[]>(
+    aim === 'access'
+      ? [['catalog'], ['catalog', 'catalog', 'catalog', 'file', 'iterable']]
+      : [['url'], ['file'], ['url', 'file', 'iterable', 'catalog']],
+  );
+  const cataloged = transports.includes('catalog');
+  if (cataloged) registerCatalog(session, await checkCatalog(catalog, { environment: {} }));
   const views = tables.map((table) => {
-    const transport = table.rows.length === 0 ? 'url' : dice.pick(transports);
+    const transport = table.rows.length > 0 ? dice.pick(transports) : cataloged ? 'catalog' : 'url';
     if (transport === 'iterable')
       db.register(`${table.name}_rows`, { [Symbol.asyncIterator]: () => trickle(table, host, dice) });
     return `CREATE VIEW ${table.name} AS ${viewOf(table, transport, dice.chance(0.25))};`;
   });
   await db.query(views.join(''));
-  const description = [JSON.stringify({ ...settings, threads, memory, ...sizes, maxChunk, maxDelay }), ...views].join(
-    '\n',
-  );
+  const description = [
+    JSON.stringify({ ...settings, threads, memory, ...sizes, maxChunk, maxDelay, ...(cataloged && catalog) }),
+    ...views,
+  ].join('\n');
   return { db, session, description, splitsSent: () => splitsSent };
 }
 
@@ -72,7 +92,7 @@ function urlOf({ name }: Table): string {
 /** Types that are inferred may widen while the query runs, which has it planned again. */
 function viewOf(table: Table, transport: Transport, inferred: boolean): string {
   const casts = 'SELECT a::bigint, b::bigint, n::numeric, t::text';
-  if (transport === 'iterable') return `${casts} FROM ${table.name}_rows`;
+  if (transport === 'iterable' || transport === 'catalog') return `${casts} FROM ${table.name}_rows`;
   const location = transport === 'url' ? urlOf(table) : `${table.name}.csv`;
   return inferred
     ? `${casts} FROM read_csv('${location}', header => true)`

@@ -2,11 +2,14 @@
 import type { Dice } from '../rig/dice.ts';
 import type { Table } from '../rig/postgres.ts';
 import { cast, division, Expressions, type Column, type Scope, type Subqueries } from './expressions.ts';
+import { randomKeyJoin } from './key-joins.ts';
 import { COLUMNS, type Kind } from './tables.ts';
 
 export interface RandomQuery {
   readonly sql: string;
   readonly ordered: boolean;
+  /** What it is meant to try, if not everything. */
+  readonly aim?: 'source order' | 'access';
   /** Its outermost select list may divide by zero, and it must then fail. No other part fails on whole tables. */
   readonly divides: boolean;
 }
@@ -22,7 +25,9 @@ type Outer = readonly Column[];
 export function randomQuery(tables: readonly Table[], size: number, dice: Dice): RandomQuery {
   const kinds: Kind[] = ['int', ...dice.list(0, 3, () => new Expressions(dice).kind())];
   const queries = new Queries(tables, size, dice);
-  if (dice.chance(0.04)) return { sql: queries.inSourceOrder(kinds), ordered: true, divides: false };
+  if (dice.chance(0.04))
+    return { sql: queries.inSourceOrder(kinds), ordered: true, aim: 'source order', divides: false };
+  if (dice.chance(0.3)) return { sql: randomKeyJoin(tables, dice), ordered: false, aim: 'access', divides: false };
   const sql = queries.query(kinds, []);
   return dice.weighted<RandomQuery>(
     [6, () => ({ sql, ordered: false, divides: false })],

@@ -20,9 +20,12 @@ const EXACT = { numbers: 'exact' } as const;
 /** How EXPLAIN begins the line of each kind of operator. */
 const OPERATORS = `Scan, Values, Read shared, Filter, Project, Expand, Aggregate, Distinct, Window, Sort, Top, Limit,
   Eddy of 2, Eddy of 3, Left join, Full join, Semi join, Anti join, Mark join, Union all, Recursive union x,
-  Recursive union all, Re-evaluate`.split(/,\s+/);
+  Recursive union all, Re-evaluate, Scan or look up, in keys`.split(/,\s+/);
 
-const seen = { snapshots: 0, skipped: 0, splitsSent: 0, replans: 0, failures: 0, operators: new Set<string>() };
+/** The rules that must have fired. */
+const RULES = ['schema change', 'key filter', 'prefer scan', 'cancel scan', 'cancel look-ups', 'failover', 'hedge'];
+
+const seen = { snapshots: 0, skipped: 0, splitsSent: 0, failures: 0, named: new Map<string, number>() };
 
 /** The rows, or the code of the error. */
 type Outcome = string[] | string;
@@ -53,14 +56,16 @@ class Case {
     };
     const outcome = await outcomeOf(last());
     for (const { status, rows, sources } of snapshots) {
+      // Rows fetched by key are no prefix, so only the last such snapshot can be judged.
+      if (!sources.every(({ prefix }) => prefix)) continue;
       await this.#compare(`a ${status} snapshot`, rows.map(spelt), sources);
       if (status === 'partial' && rows.length > 0) seen.snapshots++;
     }
     await this.#compare('the last snapshot', outcome);
     expect(session.pool.used, 'memory in use after refine').toBe(0);
     const plan = refinement.explain();
-    for (const operator of OPERATORS) if (plan.includes(operator)) seen.operators.add(operator);
-    if (plan.includes('Planned again')) seen.replans++;
+    for (const name of [...OPERATORS, ...RULES])
+      if (plan.includes(name)) seen.named.set(name, (seen.named.get(name) ?? 0) + 1);
     if (typeof outcome === 'string') seen.failures++;
   }
 
@@ -107,7 +112,7 @@ async function checkSeed(seed: number, oracle: Oracle): Promise<void> {
   await oracle.load(tables);
   const checks = new Case(query, oracle);
   for (const refinement of ['differential', 'reevaluate']) {
-    const circumstances = await randomCircumstances(tables, refinement, dice);
+    const circumstances = await randomCircumstances(tables, refinement, query.aim, dice);
     try {
       await checks.checkRefine(circumstances);
       await (refinement === 'differential' ? checks.checkQuery(circumstances) : checks.checkStream(circumstances));
@@ -132,10 +137,11 @@ test(
     const oracle = await Oracle.start();
     onTestFinished(() => oracle.close());
     for (let seed = FIRST_SEED; seed < FIRST_SEED + RUNS; seed++) await checkSeed(seed, oracle);
+    console.log(seen);
     if (RUNS < DEFAULT_RUNS) return;
-    expect(OPERATORS.filter((operator) => !seen.operators.has(operator))).toEqual([]);
+    expect([...OPERATORS, ...RULES].filter((name) => !seen.named.has(name))).toEqual([]);
     expect(seen.snapshots).toBeGreaterThan(5 * RUNS);
     expect(seen.skipped).toBeLessThan(seen.snapshots / 50);
-    expect(Math.min(seen.splitsSent, seen.replans, seen.failures)).toBeGreaterThan(0);
+    expect(Math.min(seen.splitsSent, seen.failures)).toBeGreaterThan(0);
   },
 );

@@ -24,5 +24,8 @@ export function randomTable(name: string, size: number, dice: Dice): Table {
     const repeats = rows.length > 0 && dice.chance(0.15);
     rows.push(repeats ? dice.pick(rows) : cells.map((cell) => (dice.chance(nulls) ? null : String(cell))));
   }
+  // Then `a` can be declared a key.
+  if (dice.chance(0.3))
+    for (const [i, a] of dice.shuffled([...rows.keys()]).entries()) rows[i] = rows[i].with(0, String(a));
   return { name, columns: 'a bigint, b bigint, n numeric, t text', rows };
 }

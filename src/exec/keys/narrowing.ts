@@ -97,10 +97,9 @@ export class Narrowing {
     this.request = { ...this.request, filters: [...(this.request.filters ?? []), ...filters] };
     this.narrowed = { records, by: usable.map(({ offer }) => this.#offers.indexOf(offer)) };
     this.#delivered = [];
-    const what = usable.map(({ offer, filters: [{ operator }] }) => {
-      const keys = counted(offer.set.values?.size ?? 0, 'value');
-      return `${operator === '=' ? keys : `the range of ${keys}`} of ${offer.column.name}`;
-    });
+    const what = usable.map(({ filters: [{ operator, values, column }] }) =>
+      operator === '=' ? `${counted(values.length, 'value')} of ${column}` : `a range of ${column}`,
+    );
     const again = records === 0 ? '' : ` again, after ${counted(records, 'record')},`;
     this.#context.fired?.('key filter', `${this.#scan.name} is asked${again} for only ${what.join(' and ')}`);
     return true;

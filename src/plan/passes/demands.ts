@@ -1,10 +1,11 @@
 /** A join's statement that only the rows with certain keys matter, on its way down to a scan. */
 import type { Relation, SourceFilter } from '../../catalog/source.ts';
-import type { Column } from '../../expr/expression.ts';
+import { idsOf, type Column } from '../../expr/expression.ts';
 import type { Binder } from '../bind/binder.ts';
 import type { Competition, Keys, Plan, Scan } from '../plan.ts';
 import { canThrowAt, columnIdsOf, inputsOf } from '../tree.ts';
 import { columnsBelow, constantsOf } from './look-up-keys.ts';
+import { rejectsNulls } from './push-filters.ts';
 
 /** An input of a join, and the sets of its keys that scans have asked for. */
 export interface Giver {
@@ -36,7 +37,10 @@ export function descend(demand: Demand, plan: Plan, input: Plan): Demand | undef
   if (demand.fragile && (plan.kind === 'aggregate' || plan.kind === 'window')) return undefined;
   const links = demand.links.flatMap((link) => {
     const own = columnsBelow(plan, link.own).find(({ id }) => columnIdsOf(input).has(id));
-    return own === undefined ? [] : [{ ...link, own }];
+    if (own === undefined) return [];
+    // Decorrelation joins on IS NOT DISTINCT FROM, above a test that no NULL passes.
+    const notNull = plan.kind === 'filter' && plan.tests.some((test) => rejectsNulls(test, idsOf([own])));
+    return [{ ...link, own, nullsMatch: link.nullsMatch && !notNull }];
   });
   return links.length === 0 ? undefined : { ...demand, links, fragile: demand.fragile || canThrowAt(plan) };
 }

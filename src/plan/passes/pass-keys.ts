@@ -36,12 +36,12 @@ class Passer {
 
   visit(plan: Plan, demands: readonly Demand[]): Plan {
     if (plan.kind === 'scan') return this.#atScan(plan, plan, demands);
+    const inherited = (input: Plan): Demand[] => demands.flatMap((demand) => descend(demand, plan, input) ?? []);
     if (plan.kind === 'filter' && plan.input.kind === 'scan') {
-      const input = this.#atScan(plan.input, plan, demands);
+      const input = this.#atScan(plan.input, plan, inherited(plan.input));
       // A row that calls an async function is tested several times, and must fare alike each time.
       return input.kind === 'filter' && !callsUser(plan) ? { ...input, tests: plan.tests } : { ...plan, input };
     }
-    const inherited = (input: Plan): Demand[] => demands.flatMap((demand) => descend(demand, plan, input) ?? []);
     if (plan.kind !== 'eddy' && plan.kind !== 'join')
       return mapInputs(plan, (input) => this.visit(input, inherited(input)));
 
@@ -129,11 +129,8 @@ class Passer {
       const { given, ...rest } = found;
       if (demand === undefined) return { ...rest, lateKeys: 0 };
       const { giver } = demand;
-      const blocks = nodesOf(giver.plan).some(
-        ({ kind }) => kind === 'aggregate' || kind === 'sort' || kind === 'window',
-      );
       const keys = this.#take(giver, given, MAX_LOOK_UP_KEYS);
-      return { ...rest, keys, lateKeys: blocks ? this.#rowsOf(giver.plan) : 0 };
+      return { ...rest, keys, lateKeys: nodesOf(giver.plan).some(blocks) ? this.#rowsOf(giver.plan) : 0 };
     }
     return undefined;
   }
@@ -165,6 +162,10 @@ function demandOf(
     return given && own ? [{ given, own, nullsMatch }] : [];
   });
   return links.length === 0 ? undefined : { giver: givers[from], links, asks, prunes: true, fragile: canThrowAt(plan) };
+}
+
+function blocks(plan: Plan): boolean {
+  return plan.kind === 'sort' || plan.kind === 'window' || (plan.kind === 'aggregate' && plan.calls.length > 0);
 }
 
 /** The keys are not known yet, so the source is asked about a stand-in. */

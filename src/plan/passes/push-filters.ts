@@ -180,7 +180,7 @@ function withoutNeedlessPadding(plan: Join, tests: readonly Expr[]): Join {
   return padsLeft ? { ...plan, type: 'left', left: plan.right, right: plan.left } : { ...plan, type: 'inner' };
 }
 
-function rejectsNulls(test: Expr, columns: ReadonlySet<number>): boolean {
+export function rejectsNulls(test: Expr, columns: ReadonlySet<number>): boolean {
   if (!readsAny(test, columns)) return false;
   if (test.kind === 'and') return test.args.some((arg) => rejectsNulls(arg, columns));
   if (test.kind === 'or') return test.args.every((arg) => rejectsNulls(arg, columns));
