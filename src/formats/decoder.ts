@@ -2,11 +2,11 @@
 import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { ColumnReader, type Fit } from './columns.ts';
-import { CsvScanner } from './csv/scanner.ts';
+import { CsvScanner, spareColumn } from './csv/scanner.ts';
 import { newColumn, withColumns } from './inference.ts';
 import { JsonScanner } from './json/scanner.ts';
 import { linesBefore } from './kernels/kernels.ts';
-import type { Column, Decoded, Decoder, Fault, Layout, Surveyed, Widened, Window } from './layout.ts';
+import type { Column, Decoded, Decoder, Example, Fault, Layout, Surveyed, Widened, Window } from './layout.ts';
 import type { Scan, Scanner } from './scanner.ts';
 
 /** A survey goes in steps: the types soon settle, and V8 can optimise a kernel only between calls. */
@@ -15,7 +15,7 @@ const SURVEY_STEP_BYTES = 64 << 10;
 function scannerOf(layout: Layout, columns: readonly Column[], watchNewColumns: boolean): Scanner {
   const { dialect } = layout;
   return dialect.format === 'csv'
-    ? new CsvScanner(dialect, layout.columns, columns)
+    ? new CsvScanner(dialect, layout.columns, columns, watchNewColumns)
     : new JsonScanner(dialect, layout.columns, columns, watchNewColumns);
 }
 
@@ -54,7 +54,14 @@ export class RecordDecoder implements Decoder {
     if (fitted.kind === 'fault') return fitted;
     const { column, position } = fitted.fits.reduce((a, b) => (b.position < a.position ? b : a));
     const { name, type } = column;
-    return { kind: 'widened', layout: fitted.layout, column: { name, type }, line: linesBefore(bytes, position) };
+    const examples = fitted.fits.flatMap((fit) => fit.examples);
+    return {
+      kind: 'widened',
+      layout: fitted.layout,
+      examples,
+      column: { name, type },
+      line: linesBefore(bytes, position),
+    };
   }
 }
 
@@ -77,13 +84,18 @@ function fitColumns(
   bytes: Uint8Array,
   window: Window,
 ): Fitted | Fault {
-  let inferred = columns.filter(({ declared }) => !declared);
+  const { dialect } = layout;
+  // In CSV even a declared column has its spelling to be found.
+  let inferred = columns.filter(({ declared }) => !declared || dialect.format === 'csv');
   let scanner = scannerOf(layout, inferred, watchNewColumns);
   let scan = scanner.scan(bytes, window);
   if (scan.kind === 'fault') return scan;
   const { newKeys } = scan;
   if (newKeys.size > 0) {
-    inferred = [...inferred, ...Array.from(newKeys.keys(), newColumn)];
+    const added = Array.from(newKeys.keys(), (key) =>
+      dialect.format === 'csv' ? spareColumn(dialect, key) : newColumn(key),
+    );
+    inferred = [...inferred, ...added];
     scanner = scannerOf(layout, inferred, false);
     scan = scanner.scan(bytes, window);
     if (scan.kind === 'fault') return scan;
@@ -92,24 +104,38 @@ function fitColumns(
   const reader = new ColumnReader(layout, bytes, scan);
   const fits = inferred.map((column, index) => {
     const fit = reader.fit(column, scanner.cells[index]);
-    return { column: fit.column, position: newKeys.get(column.name) ?? fit.position };
+    return { ...fit, position: newKeys.get(column.name) ?? fit.position };
   });
   const widened = fits.map(({ column }) => column);
   return { kind: 'fitted', layout: withColumns(layout, widened), fits, scan };
 }
 
-/** Widens every column, and adds new ones, to fit the records that `decode` would take. */
-export function survey(layout: Layout, bytes: Uint8Array, { stop, first, last }: Window): Surveyed | Fault {
+/** Widens every column, and adds new ones, to fit the records that `decode` would take. Or widens `only` some. */
+export function survey(
+  layout: Layout,
+  bytes: Uint8Array,
+  { stop, first, last }: Window,
+  only?: (column: Column) => boolean,
+): Surveyed | Fault {
+  const examples: Example[] = [];
   const end = Math.min(stop, bytes.length);
   let [consumed, lines, rows] = [0, 0, 0];
   for (;;) {
     const step = { stop: Math.min(end - consumed, SURVEY_STEP_BYTES), first: first && consumed === 0, last };
-    const fitted = fitColumns(layout, layout.columns, true, bytes.subarray(consumed), step);
+    const fitted = fitColumns(
+      layout,
+      only ? layout.columns.filter(only) : layout.columns,
+      !only,
+      bytes.subarray(consumed),
+      step,
+    );
     if (fitted.kind === 'fault') return { ...fitted, line: lines + fitted.line };
     layout = fitted.layout;
+    for (const each of fitted.fits.flatMap((fit) => fit.examples)) examples.push({ ...each, line: lines + each.line });
     consumed += fitted.scan.consumed;
     lines += fitted.scan.lines;
     rows += fitted.scan.rows;
-    if (consumed >= end || fitted.scan.consumed < step.stop) return { kind: 'surveyed', layout, consumed, lines, rows };
+    if (consumed >= end || fitted.scan.consumed < step.stop)
+      return { kind: 'surveyed', layout, examples, consumed, lines, rows };
   }
 }

@@ -37,7 +37,7 @@ export function mergeLayouts(a: Layout, b: Layout): Layout {
  * The likely first boundary after offset 0 in bytes from the middle of a file, or -1 if none shows; 64 kB is plenty.
  * So for a split at offset n, pass the bytes from n - 1: the guess is right if decoding up to `stop` n ends there.
  */
-export function guessStart({ dialect, columns }: Layout, bytes: Uint8Array): number {
-  if (dialect.format === 'csv') return guessCsvStart(dialect.delimiter, columns.length, bytes);
+export function guessStart({ dialect }: Layout, bytes: Uint8Array): number {
+  if (dialect.format === 'csv') return guessCsvStart(dialect, bytes);
   return dialect.array ? guessElementStart(bytes) : guessSequenceStart(bytes);
 }

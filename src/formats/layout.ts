@@ -1,4 +1,5 @@
 /** What is known about a file of records, and what decoding some of it can give. All but a batch is plain data. */
+import type { DateFormat } from '../catalog/formats/csv.ts';
 import type { Batch } from '../data/batch.ts';
 import type { ErrorData } from '../data/errors.ts';
 import type { Field, Type } from '../data/types.ts';
@@ -10,6 +11,20 @@ export interface Column extends Field {
   readonly declared: boolean;
   /** The kinds of value met so far, as a set of bits. An inferred type is a function of this set alone. */
   readonly seen: number;
+  /** In CSV: its place in a row, from 0. */
+  readonly field?: number;
+}
+
+/** A value in CSV that was the first of its kind in its column. */
+export interface Example {
+  readonly column: string;
+  readonly kind: number;
+  /** The bits of the kind that the column had not seen. */
+  readonly fresh: number;
+  /** Perhaps cut short. */
+  readonly text: string;
+  /** The line breaks between the start of the bytes and the value. */
+  readonly line: number;
 }
 
 export interface CsvDialect {
@@ -18,6 +33,21 @@ export interface CsvDialect {
   readonly delimiter: number;
   /** An unquoted field spelt like this is NULL, as an empty one is. */
   readonly nullText: string;
+  /** As bits: see kernels/abi.ts. */
+  readonly habits: number;
+  /** The kinds that every column starts with. */
+  readonly given: number;
+  /** The fields in the header. */
+  readonly width: number;
+  /** How many a record may have instead: 0 for no other number, or ANY_WIDTH. */
+  readonly otherWidth: number;
+  /** For every field, also those that are not yet columns. */
+  readonly names: readonly string[];
+  /** The lines above the header, or above the first record if there is none. */
+  readonly skipped: number;
+  readonly headerRows: number;
+  /** Lines that begin a further section, and are no records wherever they stand. */
+  readonly headings: readonly string[];
 }
 
 export interface JsonDialect {
@@ -42,6 +72,12 @@ export interface ReadOptions {
   readonly header?: boolean;
   readonly skip?: number;
   readonly nullText?: string;
+  readonly decimal?: '.' | ',';
+  readonly dateFormat?: DateFormat;
+  readonly trim?: boolean;
+  readonly keepBlankRows?: boolean;
+  /** CSV: it was made from a spreadsheet, with quotes around text alone, and nothing after a row's last value. */
+  readonly fromSheet?: boolean;
   /** JSON: every top-level value is a record, even an array. */
   readonly lines?: boolean;
   readonly columns?: ReadonlyMap<string, Type>;
@@ -79,6 +115,7 @@ export interface Widened {
   readonly kind: 'widened';
   /** Fits every wanted column of these bytes. */
   readonly layout: Layout;
+  readonly examples: readonly Example[];
   /** The first column at fault, in its new type. */
   readonly column: Field;
   /** The line breaks between the start of the bytes and the value. */
@@ -97,11 +134,14 @@ export interface Surveyed extends Progress {
   readonly rows: number;
   /** To be kept even if no type has changed, since `seen` may have. */
   readonly layout: Layout;
+  readonly examples: readonly Example[];
 }
 
 export interface Sniffed {
   readonly kind: 'sniffed';
   readonly layout: Layout;
+  /** Their lines count from the first boundary. */
+  readonly examples: readonly Example[];
   /** The mean size of the records sampled, in bytes, for estimates; 0 if there were none. */
   readonly recordBytes: number;
 }

@@ -29,8 +29,10 @@ export function sniff(
   const records = bytes.subarray(untyped.start);
   const surveyed = survey(untyped, records, { stop: records.length, first: true, last });
   if (surveyed.kind === 'fault') return { ...surveyed, line: untyped.line - 1 + surveyed.line };
-  const { layout, consumed, rows } = surveyed;
-  return rows === 0 && !last ? undefined : { kind: 'sniffed', layout, recordBytes: rows === 0 ? 0 : consumed / rows };
+  const { layout, examples, consumed, rows } = surveyed;
+  return rows === 0 && !last
+    ? undefined
+    : { kind: 'sniffed', layout, examples, recordBytes: rows === 0 ? 0 : consumed / rows };
 }
 
 function byteOrderMarkSize(bytes: Uint8Array): number {

@@ -10,8 +10,11 @@ import {
 import type { Batch } from '../data/batch.ts';
 import { withScratch } from '../data/scratch.ts';
 import type { Field } from '../data/types.ts';
+import { describeDialect, describeSpelling, misfitOf } from '../formats/csv/explain.ts';
+import { hasSpareFields } from '../formats/csv/scanner.ts';
 import { createDecoder, mergeLayouts, survey } from '../formats/format.ts';
-import type { Decoder, Fault, Layout, Widened } from '../formats/layout.ts';
+import { readAlike } from '../formats/inference.ts';
+import type { Decoder, Example, Fault, Layout, Widened } from '../formats/layout.ts';
 import { fileChanged } from '../io/input.ts';
 import type { Resource } from '../io/resource.ts';
 import { blame, checkInput, naming } from './blame.ts';
@@ -29,11 +32,21 @@ export class FileRelation implements Relation {
   readonly #cuts: number[] = [];
   /** Each survey goes on from where the last one stopped. Undefined if the sample left nothing to survey. */
   readonly #surveyor: RecordCursor | undefined;
+  /** By column, in the file's order, and with the file's own lines. */
+  readonly #examples = new Map<string, Example[]>();
+  readonly #lineOf: (line: number) => number;
   #layout: Layout;
   #allKeysSeen: boolean;
   #furthest = 0;
 
-  constructor(resource: Resource, sample: Sample, sizes: Sizes, context: SourceContext) {
+  /** `lineOf` gives the line or row that the user knows, if the bytes were made from something else. */
+  constructor(
+    resource: Resource,
+    sample: Sample,
+    sizes: Sizes,
+    context: SourceContext,
+    lineOf = (line: number) => line,
+  ) {
     this.name = context.name;
     this.resource = resource;
     this.sizes = sizes;
@@ -42,6 +55,8 @@ export class FileRelation implements Relation {
     this.#surveyor = sample.whole ? undefined : new RecordCursor(resource.input, sample.layout.start);
     this.#layout = sample.layout;
     this.#allKeysSeen = sample.whole;
+    this.#lineOf = lineOf;
+    this.#remember(sample.examples, 0);
   }
 
   get layout(): Layout {
@@ -49,11 +64,18 @@ export class FileRelation implements Relation {
   }
 
   get columns(): readonly Field[] {
-    return this.#layout.columns.map(({ name, type }) => ({ name, type }));
+    const { dialect, columns } = this.#layout;
+    return columns.map((column) => {
+      const { name, type, declared } = column;
+      if (dialect.format !== 'csv' || type !== 'text' || declared) return { name, type };
+      const misfit = misfitOf(column, this.#examples.get(name) ?? [], dialect);
+      return { name, type, misfit: misfit && { ...misfit, source: this.name } };
+    });
   }
 
   get mayGrow(): boolean {
-    return this.#layout.dialect.format === 'json' && !this.#allKeysSeen;
+    const { dialect, columns } = this.#layout;
+    return !this.#allKeysSeen && (dialect.format === 'json' || hasSpareFields(dialect, columns));
   }
 
   /** A sample waits for a record, so it has none only if the file has none. A CSV header gives columns all the same. */
@@ -76,6 +98,14 @@ export class FileRelation implements Relation {
   get transfer(): Transfer {
     const { plainFile, transfer, input } = this.resource;
     return plainFile === undefined ? transfer : { ...transfer, bytes: Math.min(this.#furthest, input.size) };
+  }
+
+  detected(name: string): { spelling: string; layout: string } {
+    const { dialect, columns } = this.#layout;
+    const column = columns.find((each) => each.name === name);
+    if (dialect.format !== 'csv' || column === undefined) return { spelling: '', layout: '' };
+    const spelling = describeSpelling(column, this.#examples.get(name) ?? [], dialect);
+    return { spelling, layout: describeDialect(dialect) };
   }
 
   scan(request: ScanRequest, signal: AbortSignal): AsyncIterable<Batch | Coverage> {
@@ -112,18 +142,23 @@ export class FileRelation implements Relation {
     while (!cursor.done && more()) {
       await this.#whenReady(cursor, signal);
       if (cursor.done) break;
+      const { lines } = cursor;
       const stop = cursor.position + this.sizes.batchBytes;
       const result = naming(this.name, () =>
         withScratch(() => cursor.step(stop, (bytes, window) => survey(this.#layout, bytes, window))),
       );
-      if (result.kind === 'surveyed') this.#layout = result.layout;
-      else if (wait) this.fail(result, cursor.lines);
-      // The query may never need to read this far. If it does, its scan will say what is wrong.
-      else break;
+      if (result.kind !== 'surveyed') {
+        if (wait) this.fail(result, lines);
+        // The query may never need to read this far. If it does, its scan will say what is wrong.
+        break;
+      }
+      this.#layout = result.layout;
+      this.#remember(result.examples, lines);
       await host.clock.breathe();
     }
     if (cursor.done) this.finish(true);
-    return this.#layout.columns.some(({ type }, index) => type !== before.at(index)?.type);
+    const after = this.#layout.columns;
+    return after.length > before.length || after.some((column, index) => !readAlike(before[index], column));
   }
 
   widen(layout: Layout): void {
@@ -144,12 +179,29 @@ export class FileRelation implements Relation {
   /** Throws for what stopped a decoder that began `lines` line breaks past the first boundary. */
   fail(problem: Widened | Fault, lines: number): never {
     this.#checkUnchanged();
-    const line = this.#layout.line + lines + problem.line;
+    const line = this.#lineOf(this.#layout.line + lines + problem.line);
     if (problem.kind === 'fault') throw blame(problem, this.name, line);
     this.widen(problem.layout);
-    const column = this.columns.find(({ name }) => name === problem.column.name) ?? problem.column;
-    const reader = `read_${this.#layout.dialect.format}`;
-    throw new SchemaChange(column, line, `Declare its type with the columns option of ${reader}.`);
+    this.#remember(problem.examples, lines);
+    const { dialect, columns } = this.#layout;
+    const { name, type } = columns.find((column) => column.name === problem.column.name) ?? problem.column;
+    const hint =
+      dialect.format === 'json'
+        ? 'Declare its type with the columns option of read_json.'
+        : 'Declare its type with the columns option of read_csv, or its spelling with decimal or date_format.';
+    throw new SchemaChange({ name, type }, line, hint);
+  }
+
+  /** Their lines count from `lines` line breaks past the first boundary. */
+  #remember(examples: readonly Example[], lines: number): void {
+    for (const example of examples) {
+      const line = this.#lineOf(this.#layout.line + lines + example.line);
+      const known = [...(this.#examples.get(example.column) ?? []), { ...example, line }];
+      this.#examples.set(
+        example.column,
+        known.toSorted((a, b) => a.line - b.line),
+      );
+    }
   }
 
   #checkUnchanged(): void {

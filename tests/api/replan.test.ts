@@ -32,22 +32,22 @@ describe.each(Object.entries(PLACES))('a late surprise in %s', (_, place) => {
   });
 
   test('text makes the snapshots text', async () => {
-    const { db, table } = csv('n/a');
+    const { db, table } = csv('unsure');
     const last = (
       await all(db.refine(`SELECT v, count(*) AS n FROM ${table} GROUP BY v ORDER BY v DESC LIMIT 2`, [], { every: 0 }))
     ).at(-1);
     expect(last).toMatchObject({
       status: 'final',
       rows: [
-        { v: 'n/a', n: 1 },
+        { v: 'unsure', n: 1 },
         { v: '2', n: 166 },
       ],
     });
   });
 
   test('a query that needs the wider type waits for it', async () => {
-    const { db, table } = csv('n/a');
-    expect((await db.query(`SELECT id FROM ${table} WHERE v LIKE 'n%'`)).rows).toEqual([{ id: 500 }]);
+    const { db, table } = csv('unsure');
+    expect((await db.query(`SELECT id FROM ${table} WHERE v LIKE 'u%'`)).rows).toEqual([{ id: 500 }]);
   });
 
   test('a stream goes on when what it computed still stands', async () => {
@@ -58,14 +58,14 @@ describe.each(Object.entries(PLACES))('a late surprise in %s', (_, place) => {
   });
 
   test('a column that is passed through goes on as text', async () => {
-    const { db, table } = csv('n/a');
+    const { db, table } = csv('unsure');
     const rows = await all(db.stream(`SELECT * FROM ${table}`));
     expect(rows.map((row) => row.id)).toEqual([...Array(502).keys()]);
-    expect([rows[0].v, rows[500].v]).toEqual([0, 'n/a']);
+    expect([rows[0].v, rows[500].v]).toEqual([0, 'unsure']);
   });
 
   test('a stream fails if its delivered rows would have been others', async () => {
-    const { db, table } = csv('n/a');
+    const { db, table } = csv('unsure');
     await expect(all(db.stream(`SELECT id FROM ${table} WHERE v < '10'`))).rejects.toMatchObject({
       code: '42804',
       line: 502,

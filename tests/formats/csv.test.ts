@@ -2,6 +2,9 @@ import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { encodeUtf8 } from '../../src/data/utf8.ts';
+import { fileSource } from '../../src/sources/file-source.ts';
+import { testHost } from '../rig/host.ts';
+import { open, readBySplits } from '../sources/reading.ts';
 import { attempt, everyCut, read } from './read.ts';
 
 describe('as people save it', () => {
@@ -12,11 +15,23 @@ describe('as people save it', () => {
     ['mixed breaks, and none at the end', 'a,b\n1,x\r\n2,y\r3,"z"', ['a', 'b'], [[1, 'x'], [2, 'y'], [3, 'z']]],
     ['blank lines', '\n,,\r\na,b\n\n1,x\n  \r\n\r\n2,y\n\n', ['a', 'b'], [[1, 'x'], [2, 'y']]],
     ['blank lines in one column', 'a\r\n1\r\n\r\n2\r\n', ['a'], [[1], [null], [2]]],
-    ['rows of delimiters', 'a,b\n1,x\n,\n,,,\n', ['a', 'b'], [[1, 'x'], [null, null]]],
-    ['semicolons and decimal commas', '"a";"b, c"\n1,5;2,5\n', ['a', 'b, c'], [['1,5', '2,5']]],
+    ['rows of delimiters', 'a,b\n1,x\n,\n,,,\n', ['a', 'b'], [[1, 'x']]],
+    ['rows of delimiters, kept', 'a,b\n1,x\n,\n,,,\n', ['a', 'b'], [[1, 'x'], [null, null]], { keep_blank_rows: true }],
+    ['blank lines after one column', 'a\n1\n\n \n', ['a'], [[1]]],
+    ['spaces after delimiters', 'a, "b, c", d\n1, "x, ""y""" , z \n2, , " "\n', ['a', 'b, c', 'd'], [[1, 'x, "y"', 'z'], [2, null, ' ']]],
+    ['spaces kept on request', 'a, b\n1, x\n', ['a', 'b'], [[1, ' x']], { trim: false }],
+    ['trailing delimiters', 'a,b,\n1,x,\n2,y,\n', ['a', 'b'], [[1, 'x'], [2, 'y']]],
+    ['a trailing delimiter in the header', 'a,b,\n1,x\n', ['a', 'b'], [[1, 'x']]],
+    ['trailing delimiters in the records', 'a,b\n1,x,\n2,y,\n', ['a', 'b'], [[1, 'x'], [2, 'y']]],
+    ['empty columns on the left', ',,a,b\n,,1,x\n', ['a', 'b'], [[1, 'x']]],
+    ['values under no name', ',a,b,\n,1,x,\n7,2,y,z\n', ['column1', 'a', 'b', 'column4'], [[null, 1, 'x', null], [7, 2, 'y', 'z']]],
+    ['a padded title', 'Sales,,\n,,\na,b,c\n1,2,3\n', ['a', 'b', 'c'], [[1, 2, 3]]],
+    ['numbers and no header', '5,x\n2,y\n', ['column1', 'column2'], [[5, 'x'], [2, 'y']]],
+    ['numbers as names, on request', '5,x\n2,y\n', ['5', 'x'], [[2, 'y']], { header: true }],
+    ['semicolons and decimal commas', '"a";"b, c"\n1,5;2,5\n', ['a', 'b, c'], [['1.5', '2.5']]],
     ['tabs', 'a\tb\n1\tx, y\n', ['a', 'b'], [[1, 'x, y']]],
     ['pipes', 'a|b\n1|x;y\n', ['a', 'b'], [[1, 'x;y']]],
-    ["Excel's sep= line", 'sep=:\r\na:b\r\n1,2:3\r\n', ['a', 'b'], [['1,2', 3]]],
+    ["Excel's sep= line", 'sep=:\r\na:b\r\n1,2:3\r\n', ['a', 'b'], [['1.2', 3]]],
     ['quotes inside a bare field', 'a,b\n5" nail,x""y"\n', ['a', 'b'], [['5" nail', 'x""y"']]],
     ['quoted delimiters, quotes and breaks', 'a,b\n"x,""y""\r\nz",""""\n', ['a', 'b'], [['x,"y"\r\nz', '"']]],
     ['NULL and empty text', 'a,b\n,""\n"",1\nx,\n', ['a', 'b'], [[null, null], ['', 1], ['x', null]]],
@@ -27,11 +42,51 @@ describe('as people save it', () => {
     ['no header', '1,x\n2,y\n', ['column1', 'column2'], [[1, 'x'], [2, 'y']], { header: false }],
     ['names for a file without', '1,2\n', ['n', 's'], [[1, '2']], { header: false, columns: 'n int, s text' }],
     ['skipped lines', 'A "title\r\n\r\na;b\r\n1;2\r\n', ['a', 'b'], [[1, 2]], { skip: 2 }],
-    ['a given delimiter', 'a,b c\n1,2 3\n', ['a,b', 'c'], [['1,2', 3]], { delimiter: ' ' }],
+    ['a given delimiter', 'a,b c\n1,2 3\n', ['a,b', 'c'], [['1.2', 3]], { delimiter: ' ' }],
     ['a word for NULL', 'a,b\nNA,"NA"\n1,NA\n', ['a', 'b'], [[null, 'NA'], [1, null]], { null_text: 'NA' }],
     ['a number for NULL', 'a\n-999\n-9990\n', ['a'], [[null], [-9990]], { null_text: '-999' }],
   ])('%s', (_, text, names, rows, options) => {
     for (const cut of everyCut(text)) expect(read('csv', text, { ...cut, options })).toMatchObject({ names, rows });
+  });
+});
+
+describe('headers', () => {
+  // prettier-ignore
+  test.each<[string, string, string, number]>([
+    ['a title above semicolons', 'Report\na;b\n1;2\n', 'a b', 1],
+    ['a title with commas of its own', 'Made by Jo, Monday, 4 May\na,b\n1,2\n3,4\n', 'a b', 2],
+    ['a title above words', 'Staff list\nname,city\nAnn,Oslo\n', 'name city', 1],
+    ['a padded title above words', 'Staff,,\nname,city,team\nAnn,Oslo,red\n', 'name city team', 1],
+    ['a title above one column', 'Sales by day\n\namount\n1\n2\n', 'amount', 2],
+    ['a title above no records', 'Sales,,\n,,\na,b,c\n', 'a b c', 0],
+    ['comments', '# made 2024-01-02, by hand\n# from a ledger\na,b,c\nx,y,z\n', 'a b c', 1],
+    ['details of an account', 'Account:;12345\nFrom:;2024-01-01\nTo:;2024-02-01\n\nday;what;sum\n2024-01-02;tea;1,5\n', 'day what sum', 1],
+    ['padded details', 'Report,Sales,,\nYear,2024,,\na,b,c,d\n1,2,3,4\n', 'a b c d', 1],
+    ['groups above distinct names', 'Who,,What,\nid,name,item,price\n1,Ann,tea,2\n', 'id name item price', 1],
+    ['groups above repeated names', 'in,,out,\nx,y,x,y\n1,2,3,4\n', 'in-x in-y out-x out-y', 1],
+    ['names in two rows', 'day,cost,,total\n,air,rail,\n2024-01-01,£1,£2,£3\n', 'day cost-air cost-rail total', 1],
+    ['an index with no name', ',name\n0,Ann\n1,Bob\n', 'column1 name', 2],
+    ['a blank name above words', 'a,,c\nx,y,z\nu,v,w\n', 'a column2 c', 2],
+    ['years as names', 'land,2019,2020\nNO,1.5,2000\nSE,2,3\n', 'land 2019 2020', 2],
+    ['months as names', 'item,Jan 2024,2024-02\ntea,1,2\n', 'item Jan-2024 2024-02', 1],
+    ['a series as names', 'size,10,20,30\ns,4,1,9\n', 'size 10 20 30', 1],
+    ['positions as names', ',0\n0,1.5\n1,2.5\n', 'column1 0', 2],
+    ['dates and no header', '2024-01-01,tea\n2024-01-02,jam\n', 'column1 column2', 2],
+    ["R's row names", '"a";"b"\n"r1";1;2\n"r2";3;4\n', 'column1 a b', 2],
+    ['sections', 'North,\n,\nitem,sum\ntea,1\n,\nSouth,\n,\nitem,sum\njam,2\n', 'item sum', 2],
+    ['records that all stop short', 'a,b,c,d,e\n1,2,3,4\n5,6,7,8\n9,9,9,9\n', 'a b c d e', 3],
+  ])('%s', (_, text, names, count) => {
+    const table = read('csv', text);
+    expect([table.names.map((name) => name.replace(' ', '-')).join(' '), table.rows.length]).toEqual([names, count]);
+  });
+
+  test('a late value under no name adds its column, in its place', () => {
+    const table = read('csv', `,a,b,\n${',1,x,\n'.repeat(80)},2,y,z\n7,3,y,\n`, { step: 400 });
+    expect([table.names, ...table.rows.slice(-2)]).toEqual([
+      ['column1', 'a', 'b', 'column4'],
+      [null, 2, 'y', 'z'],
+      [7, 3, 'y', null],
+    ]);
   });
 });
 
@@ -43,7 +98,10 @@ describe('faults', () => {
     ['a,b\r\n1,2\r\n"x"y,3\r\n', 3, /follows a closing quote/, /doubled/],
     ['a,b\r1,2\r\rbreak\r3,4\r', 4, /expected 2 fields but found 1/, /skip/],
     ['a,b\n1,2\n1,2,3', 3, /expected 2 fields but found 3/, /Quote/],
-    ['Report\na,b\n1,2\n', 2, /expected 1 field but found 2/, /skip/],
+    ['amount\n1,5\n2,5\n', 2, /expected 1 field but found 2/, /delimiter/],
+    ['name\nSmith, Jo\nDoe, Al\n', 2, /expected 1 field but found 2/, /Quote/],
+    ['a,b,c\n1,2\n3,4\n5,6\n', 2, /expected 3 fields but found 2/, /Quote/],
+    ['a,b\nx,y,z\nu,v,w\n', 2, /expected 2 fields but found 3/, /Quote/],
     [latin1('a,b\n1,x\n2,cr\xe8me\n'), 3, /UTF-8/, /encoding/],
     [latin1('a,\xe9\n1,2\n'), 1, /UTF-8/, /encoding/],
     [latin1('a,b\n1,\xe2\x82'), 2, /UTF-8/, /encoding/],
@@ -57,8 +115,9 @@ describe('faults', () => {
     }
   });
 
-  test('a title above semicolons is not read as one column', () => {
-    expect(attempt('csv', 'Report\na;b\n1;2\n')).toMatchObject({ line: 2, hint: expect.stringMatching(/skip/) });
+  test('a table is not thrown away as the title of the next', () => {
+    const fault = attempt('csv', 'a,b\n1,2\n3,4\n\nx,y,z\n5,6,7\n');
+    expect(fault).toMatchObject({ line: 5, hint: expect.stringMatching(/skip => 4/) });
   });
 
   test('UTF-8 is judged as TextDecoder judges it', () => {
@@ -86,12 +145,13 @@ describe('against csv-parse', () => {
     maxLength: 12,
   });
   const file = records.map((rows) => rows.map(([a, b, c, end]) => `${a},${b},${c}${end}`).join(''));
-  const options = { delimiter: ',', header: false, columns: 'a text, b text, c text' };
+  const options = { delimiter: ',', header: false, columns: 'a text, b text, c text', keep_blank_rows: true };
 
-  function oracle(csv: string, relaxQuotes: boolean): unknown[][] {
+  function oracle(csv: string, relaxQuotes: boolean, trim = false): unknown[][] {
     return parse(csv, {
       relax_quotes: relaxQuotes,
       skip_empty_lines: true,
+      trim,
       record_delimiter: ['\r\n', '\n', '\r'],
       cast: (value, { quoting }) => (value === '' && !quoting ? null : value),
     });
@@ -105,6 +165,37 @@ describe('against csv-parse', () => {
         expect(bytes).toEqual(encodeUtf8(csv));
       }),
       { seed: 2, numRuns: 400 },
+    );
+  });
+
+  test('files with spaces around their fields, cut at every byte', () => {
+    const spaces = fc.nat(70).map((count) => ' '.repeat(count > 66 ? count : count % 3));
+    const bare = text('x', ' ').map((inner) => `x${inner}`);
+    const quoted = text('x', ',', ' ', '""', '\n').map((inner) => `"${inner}"`);
+    const padded = fc.tuple(spaces, fc.oneof(bare, quoted), spaces).map((parts) => parts.join(''));
+    const lines = fc.array(fc.tuple(padded, padded, padded), { minLength: 1, maxLength: 3 });
+    fc.assert(
+      fc.property(lines, (rows) => {
+        const csv = rows.map((row) => `${row.join(',')}\n`).join('');
+        const expected = oracle(csv, false, true);
+        for (const cut of everyCut(csv))
+          expect(read('csv', csv, { ...cut, options: { ...options, trim: true } }).rows).toEqual(expected);
+      }),
+      { seed: 4, numRuns: 20 },
+    );
+  });
+
+  test('sound files, in splits of any size', async () => {
+    await fc.assert(
+      fc.asyncProperty(file, fc.nat(), async (middle, size) => {
+        const csv = `x,x,x\n${middle}x,x,x\n`;
+        const host = testHost({ files: { 'a.csv': csv } });
+        const sizes = { splitBytes: 1 + (size % (csv.length >> 1)), batchBytes: 90, sampleBytes: 50 };
+        const relation = await open(fileSource('a.csv', { options, sizes }), host);
+        expect(readBySplits(relation, host).batches.flat()).toEqual(oracle(csv, true));
+        relation.close?.();
+      }),
+      { seed: 5, numRuns: 150 },
     );
   });
 

@@ -96,18 +96,18 @@ SELECT make_interval(day => 3);
 
 -- A column that was read as text
 SELECT sum(code) FROM 'sales.csv';
---| error 42883: function sum(text) does not exist
+--| error 42883: function sum(text) does not exist (sales.csv, line 3: column "code" is text because "unsure" is not a number or a date)
 --| at 8: sum(code) FROM 'sales.cs
---| hint: "code" was read as text. Cast it, as in CAST("code" AS numeric), or declare it in read_csv or read_json, as in columns => '{"code": "numeric"}'.
+--| hint: If it stands for no value, use the option null_text => 'unsure'. Otherwise correct it.
 SELECT id FROM 'sales.csv' WHERE code > 5;
---| error 42883: operator does not exist: text > bigint
+--| error 42883: operator does not exist: text > bigint (sales.csv, line 3: column "code" is text because "unsure" is not a number or a date)
 --| at 39: > 5;
---| hint: "code" was read as text. Cast it, as in CAST("code" AS numeric), or declare it in read_csv or read_json, as in columns => '{"code": "numeric"}'.
+--| hint: If it stands for no value, use the option null_text => 'unsure'. Otherwise correct it.
 SELECT coalesce(code, 0) FROM 'sales.csv';
---| error 42804: COALESCE types text and bigint cannot be matched
+--| error 42804: COALESCE types text and bigint cannot be matched (sales.csv, line 3: column "code" is text because "unsure" is not a number or a date)
 --| at 8: coalesce(code, 0) FROM '
---| hint: "code" was read as text. Cast it, as in CAST("code" AS numeric), or declare it in read_csv or read_json, as in columns => '{"code": "numeric"}'.
-SELECT sum(code) FROM read_csv('sales.csv', null_text => 'n/a', columns => '{"code": "numeric"}');
+--| hint: If it stands for no value, use the option null_text => 'unsure'. Otherwise correct it.
+SELECT sum(code) FROM read_csv('sales.csv', null_text => 'unsure', columns => '{"code": "numeric"}');
 --| sum: numeric
 --| 29
 

@@ -30,9 +30,9 @@ INSERT INTO stock VALUES (true, 'pin');
 --| at 27: true, 'pin');
 --| hint: Cast it, as in CAST(x AS bigint).
 INSERT INTO stock (id, item) SELECT code, 'pin' FROM 'sales.csv';
---| error 42804: column "id" is of type bigint but expression is of type text
+--| error 42804: column "id" is of type bigint but expression is of type text (sales.csv, line 3: column "code" is text because "unsure" is not a number or a date)
 --| at 13: stock (id, item) SELECT
---| hint: "code" was read as text. Cast it, as in CAST("code" AS numeric), or declare it in read_csv or read_json, as in columns => '{"code": "numeric"}'.
+--| hint: If it stands for no value, use the option null_text => 'unsure'. Otherwise correct it.
 INSERT INTO stock (id, item) VALUES (3);
 --| error 42601: INSERT has more target columns than expressions
 --| at 38: 3);

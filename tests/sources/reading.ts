@@ -1,9 +1,11 @@
 /** Drives a source as the engine does. */
+import { expect } from 'vitest';
 import { SchemaChange, type Relation, type ScanRequest, type Source } from '../../src/catalog/source.ts';
 import { Batch } from '../../src/data/batch.ts';
 import type { Type } from '../../src/data/types.ts';
 import type { Value } from '../../src/data/value.ts';
 import type { Budget, Host } from '../../src/host/host.ts';
+import { readSplit, splitScan, type Receipt, type Split, type SplitScan } from '../../src/sources/splits.ts';
 import { testBudget } from '../rig/host.ts';
 
 export const NEVER = new AbortController().signal;
@@ -52,4 +54,30 @@ export async function readRows(source: Source, host: Host, budget?: Budget): Pro
   } finally {
     relation.close?.();
   }
+}
+
+/** Reads every split before accepting any, as enough threads would. */
+export function readBySplits(relation: Relation, host: Host): { batches: Value[][][]; corrections: number } {
+  const scan = splitScan(relation, everything(relation)) as SplitScan;
+  const types = typesOf(relation);
+  const read = (split: Split): { receipt: Receipt; batches: Value[][][] } => {
+    const batches: Value[][][] = [];
+    const receipt = structuredClone(
+      readSplit(structuredClone(split), host, (batch) => batches.push(batch.toRows(types))),
+    );
+    return { receipt, batches };
+  };
+  let corrections = 0;
+  const guesses = Array.from({ length: scan.count }, (_, index) => read(scan.split(index)));
+  const batches = guesses.flatMap((guess) => {
+    const corrected = scan.accept(guess.receipt);
+    const result = corrected === undefined ? guess : read(corrected);
+    if (corrected !== undefined) {
+      corrections++;
+      expect(scan.accept(result.receipt)).toBeUndefined();
+    }
+    expect(result.receipt.rows).toBe(result.batches.flat().length);
+    return result.batches;
+  });
+  return { batches, corrections };
 }

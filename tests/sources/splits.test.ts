@@ -1,42 +1,15 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import type { Relation } from '../../src/catalog/source.ts';
-import type { Value } from '../../src/data/value.ts';
 import type { Host, LocalFile } from '../../src/host/host.ts';
 import { fileSource } from '../../src/sources/file-source.ts';
-import { readSplit, splitScan, type Receipt, type Split, type SplitScan } from '../../src/sources/splits.ts';
+import { readSplit, splitScan, type SplitScan } from '../../src/sources/splits.ts';
 import { testHost } from '../rig/host.ts';
-import { everything, open, scanBatches, typesOf } from './reading.ts';
+import { everything, open, readBySplits, scanBatches } from './reading.ts';
 import { numberedCsv, randomTable, WRITERS } from './tables.ts';
 
 function openFile(host: Host, name: string, splitBytes: number): Promise<Relation> {
   return open(fileSource(name, { options: {}, sizes: { splitBytes, batchBytes: 170, sampleBytes: 200 } }), host);
-}
-
-/** Reads every split before accepting any, as enough threads would. */
-function readBySplits(relation: Relation, host: Host): { batches: Value[][][]; corrections: number } {
-  const scan = splitScan(relation, everything(relation)) as SplitScan;
-  const types = typesOf(relation);
-  const read = (split: Split): { receipt: Receipt; batches: Value[][][] } => {
-    const batches: Value[][][] = [];
-    const receipt = structuredClone(
-      readSplit(structuredClone(split), host, (batch) => batches.push(batch.toRows(types))),
-    );
-    return { receipt, batches };
-  };
-  let corrections = 0;
-  const guesses = Array.from({ length: scan.count }, (_, index) => read(scan.split(index)));
-  const batches = guesses.flatMap((guess) => {
-    const corrected = scan.accept(guess.receipt);
-    const result = corrected === undefined ? guess : read(corrected);
-    if (corrected !== undefined) {
-      corrections++;
-      expect(scan.accept(result.receipt)).toBeUndefined();
-    }
-    expect(result.receipt.rows).toBe(result.batches.flat().length);
-    return result.batches;
-  });
-  return { batches, corrections };
 }
 
 test.each(Object.entries(WRITERS))('splits of %s give the batches of a scan', async (name, write) => {

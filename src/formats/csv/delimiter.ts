@@ -1,10 +1,12 @@
-import { COMMA } from '../kernels/abi.ts';
+import { decodeUtf8 } from '../../data/utf8.ts';
+import { COMMA, PADDED, SPACE } from '../kernels/abi.ts';
 import { load } from '../kernels/kernels.ts';
 import { nextLine } from './lines.ts';
 
 /** In order of preference: commas are the likeliest to turn up inside another delimiter's fields. */
 const CANDIDATES = Array.from('\t;|,', (character) => character.charCodeAt(0));
 const SAMPLE_BYTES = 16 << 10;
+const MAX_TITLE_LINES = 50;
 
 interface Trial {
   readonly delimiter: number;
@@ -17,25 +19,49 @@ interface Trial {
 
 /** The delimiter that splits the first record, and the most records after it in the same way. */
 export function detectDelimiter(bytes: Uint8Array, last: boolean): number {
-  const all = trials(bytes, last);
+  const all = CANDIDATES.map((delimiter) => trial(bytes, last, delimiter));
   const splitting = all.filter(({ width }) => width > 1);
   const best =
     splitting.find(({ clean }) => clean) ??
-    splitting.toSorted((a, b) => b.rows - a.rows || b.width - a.width)[0] ??
     // Under this one the first record is sound so far, though unfinished.
-    all.findLast(({ width, clean }) => width === 0 && clean);
+    (splitting.length === 0 ? all.findLast(({ width, clean }) => width === 0 && clean) : undefined);
   if (best !== undefined) return best.delimiter;
 
-  // One column, or a title above a table. Taking the table's delimiter makes the second an error instead of a misreading.
-  const below = trials(bytes.subarray(Math.max(nextLine(bytes, 0), 0)), last);
-  return below.find(({ width, rows, clean }) => width > 1 && rows > 1 && clean)?.delimiter ?? COMMA;
+  // There may be titles above the table.
+  for (let line = 0, start = nextLine(bytes, 0); line < MAX_TITLE_LINES && start >= 0; line++) {
+    const below = CANDIDATES.map((delimiter) => trial(bytes.subarray(start), last, delimiter));
+    const table = below.find(({ width, rows, clean }) => width > 1 && rows > 1 && clean);
+    if (table !== undefined) {
+      splitting.push(table);
+      break;
+    }
+    start = nextLine(bytes, start);
+  }
+  return splitting.toSorted((a, b) => b.rows - a.rows || b.width - a.width).at(0)?.delimiter ?? COMMA;
 }
 
-function trials(bytes: Uint8Array, last: boolean): Trial[] {
+/** Whether the first few kilobytes are rows of one width. */
+export function isRegular(bytes: Uint8Array, last: boolean, delimiter: number): boolean {
+  return trial(bytes, last, delimiter).clean;
+}
+
+/** Whether a line has spaces to set off its fields: after each delimiter, unless a quote or no value follows. */
+export function isPadded(bytes: Uint8Array, start: number, delimiter: number): boolean {
+  const head = bytes.subarray(start, start + SAMPLE_BYTES);
+  const end = nextLine(head, 0);
+  const line = end < 0 ? head : head.subarray(0, end);
+  if (delimiter === SPACE || !line.includes(SPACE)) return false;
+  const fields = decodeUtf8(line)
+    .replace(/"[^"]*"/g, '"')
+    .split(String.fromCharCode(delimiter));
+  const later = fields.slice(1);
+  return later.some((field) => field.startsWith(' ')) && later.every((field) => /^(?:[ "\r\n]|$)/.test(field));
+}
+
+function trial(bytes: Uint8Array, last: boolean, delimiter: number): Trial {
   const sample = bytes.subarray(0, Math.max(nextLine(bytes, 0), 0) + SAMPLE_BYTES);
-  return CANDIDATES.map((delimiter) => {
-    const wasm = load(sample, last && sample.length === bytes.length);
-    wasm.scanCsv(sample.length, delimiter, 0);
-    return { delimiter, width: wasm.width.value, rows: wasm.rowCount.value, clean: wasm.problem.value === 0 };
-  });
+  const habits = isPadded(sample, 0, delimiter) ? PADDED : 0;
+  const wasm = load(sample, last && sample.length === bytes.length);
+  wasm.scanCsv(sample.length, delimiter, habits, 0, 0, 0);
+  return { delimiter, width: wasm.width.value, rows: wasm.rowCount.value, clean: wasm.problem.value === 0 };
 }

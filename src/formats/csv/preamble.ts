@@ -1,21 +1,18 @@
-/** What comes before a CSV file's records: Excel's `sep=` line, lines to skip, and the header. */
+/** What comes before a CSV file's records: Excel's `sep=` line, titles and other lines to skip, and the header. */
+import { isDelimiter } from '../../catalog/formats/csv.ts';
 import { SqlState } from '../../data/errors.ts';
-import { excerpt } from '../../data/excerpt.ts';
-import { didYouMean } from '../../data/suggest.ts';
-import type { Type } from '../../data/types.ts';
 import { decodeUtf8 } from '../../data/utf8.ts';
 import { faultAt, MAX_RECORD_BYTES, recordTooLong } from '../faults.ts';
-import { declaredColumn, newColumn } from '../inference.ts';
-import { CR, INPUT, LF } from '../kernels/abi.ts';
-import { bytesAt, intsAt, kernels, linesBefore } from '../kernels/kernels.ts';
+import { ANY_WIDTH, COMMA } from '../kernels/abi.ts';
+import { linesBefore } from '../kernels/kernels.ts';
 import type { CsvDialect, Fault, Layout, ReadOptions } from '../layout.ts';
-import { isDelimiter } from '../../catalog/formats/csv.ts';
-import { scanRecords } from '../scanner.ts';
-import { detectDelimiter } from './delimiter.ts';
+import { hasRowNames, otherWidthOf, sectionHeadings } from './body.ts';
+import { givenKindsOf, habitsOf } from './conventions.ts';
+import { detectDelimiter, isRegular } from './delimiter.ts';
+import { readHead, type HeadRow } from './head.ts';
+import { findHeader, hasValues, isEvident, type Header, type Row } from './header.ts';
 import { nextLine } from './lines.ts';
-import { csvGrammar } from './scanner.ts';
-
-const MAX_COLUMNS = 16_384;
+import { nameColumns } from './names.ts';
 
 /** The layout with no types inferred yet, from `start` on; undefined if more bytes are needed. */
 export function readCsvPreamble(
@@ -35,97 +32,83 @@ export function readCsvPreamble(
     if (next < 0) break;
   }
 
-  const delimiter = (options.delimiter ?? announced)?.charCodeAt(0) ?? detectDelimiter(bytes.subarray(start), last);
-  const dialect: CsvDialect = { format: 'csv', delimiter, nullText: options.nullText ?? '' };
-  const first = firstRecord(bytes, start, last, delimiter);
-  if (first === undefined || first.kind === 'fault') return first;
-
-  const header = options.header ?? true;
-  const declared = options.columns ?? new Map<string, Type>();
-  const line = linesBefore(bytes, first.start);
-  if (first.fields.length > MAX_COLUMNS) {
-    return faultAt(line, { code: SqlState.limitExceeded, message: `a record has more than ${MAX_COLUMNS} fields` });
-  }
-  const names = columnNames(first.fields, header, [...declared.keys()]);
-  const missing = [...declared.keys()].find((name) => !names.includes(name));
-  if (missing !== undefined) {
-    return faultAt(line, {
-      code: SqlState.undefinedColumn,
-      message: `the option columns declares ${excerpt(missing)}, but there is no such column`,
-      hint: didYouMean(missing, names),
+  const named = options.fromSheet === true ? COMMA : (options.delimiter ?? announced)?.charCodeAt(0);
+  const delimiter = named ?? detectDelimiter(bytes.subarray(start), last);
+  const rows = firstRows(bytes, start, last, delimiter, options);
+  if (rows === undefined || 'kind' in rows) return rows;
+  const header = headerAmong(rows, options);
+  const top = rows.at(header.first);
+  const skipped = top === undefined ? 0 : linesBefore(bytes, top.start);
+  if (header.rivalled === true) {
+    return faultAt(skipped, {
+      code: SqlState.badFileFormat,
+      message: 'a table begins here, but the lines above look like another',
+      hint: `The option skip => ${skipped} reads this one, and skip => 0 reads from the top.`,
     });
   }
 
-  const columns = names.map((name) => {
-    const type = declared.get(name);
-    return type === undefined ? newColumn(name) : declaredColumn(name, type);
-  });
-  if (header) start = first.end;
-  return { dialect, columns, start, line: 1 + linesBefore(bytes, start), timeZone };
+  const body = rows.slice(header.first + header.rows);
+  const indexed = header.rows === 1 && hasRowNames(top as HeadRow, body, delimiter);
+  const written = indexed ? ['', ...header.names] : header.names;
+  const width = top === undefined ? (options.columns?.size ?? 0) : top.cells.length + Number(indexed);
+  const otherWidth = options.fromSheet === true ? ANY_WIDTH : otherWidthOf(width, written, body);
+  const given = givenKindsOf(options, delimiter);
+  const found = nameColumns(written, Math.max(width, otherWidth), body, options.columns ?? new Map(), given);
+  if ('code' in found) return faultAt(skipped, found);
+
+  const dialect: CsvDialect = {
+    format: 'csv',
+    delimiter,
+    nullText: options.nullText ?? '',
+    habits: habitsOf(options, top?.padded ?? false),
+    given,
+    width,
+    otherWidth,
+    names: found.names,
+    skipped,
+    headerRows: header.rows,
+    headings: sectionHeadings(rows, header).map((row) => decodeUtf8(bytes, row.start, row.end).replace(/[\r\n]+$/, '')),
+  };
+  if (header.rows > 0) start = rows[header.first + header.rows - 1].end;
+  return { dialect, columns: found.columns, start, line: 1 + linesBefore(bytes, start), timeZone };
+}
+
+/** Enough of them to judge by; undefined if more bytes are needed. */
+function firstRows(
+  bytes: Uint8Array,
+  start: number,
+  last: boolean,
+  delimiter: number,
+  options: ReadOptions,
+): readonly HeadRow[] | Fault | undefined {
+  const { fromSheet = false, trim = fromSheet ? false : undefined } = options;
+  // Most files begin with a full row of names, and need no closer look.
+  const isPlain = ([first, ...others]: readonly Row[]): boolean =>
+    others.length === 0 &&
+    first?.cells.length > 1 &&
+    !first.cells.includes('') &&
+    !hasValues(first) &&
+    isRegular(bytes.subarray(start), last, delimiter);
+  const head = readHead(bytes, start, last, { delimiter, trim }, (rows) => !fromSheet && isPlain(rows));
+  if (head.kind === 'fault') return head;
+  const { rows, complete } = head;
+  if (!fromSheet) return complete || (rows.length > 0 && isEvident(rows, options)) ? rows : undefined;
+  if (!complete) return undefined;
+  // A sheet's rows end with their last value.
+  const length = Math.max(0, ...rows.map(({ cells }) => cells.length));
+  return rows.map((row) => ({ ...row, cells: Array.from({ length }, (_, field) => row.cells[field] ?? '') }));
+}
+
+/** Lines of prose have a space after each comma too, and a line above them is then the name of their column. */
+function headerAmong(rows: readonly HeadRow[], options: ReadOptions): Header {
+  const header = findHeader(rows, options);
+  if (header.first === 0 || rows[0].cells.length > 1 || options.trim !== undefined) return header;
+  const table = rows.slice(header.first);
+  const isProse = table[0].padded && !table[0].afterGap && !table.some(hasValues);
+  return isProse ? findHeader(rows, { ...options, skip: 0 }) : header;
 }
 
 function announcedDelimiter(bytes: Uint8Array): string | undefined {
   const delimiter = /^sep=(.)[\r\n]/i.exec(decodeUtf8(bytes, 0, 6))?.[1];
   return delimiter !== undefined && isDelimiter(delimiter) ? delimiter : undefined;
-}
-
-interface FirstRecord {
-  readonly kind: 'record';
-  /** None in a blank file. */
-  readonly fields: readonly string[];
-  readonly start: number;
-  readonly end: number;
-}
-
-/** The first line that is not blank. */
-function firstRecord(
-  bytes: Uint8Array,
-  start: number,
-  last: boolean,
-  delimiter: number,
-): FirstRecord | Fault | undefined {
-  const grammar = csvGrammar(delimiter, 0);
-  for (;;) {
-    while (bytes[start] === LF || bytes[start] === CR) start++;
-    const scan = scanRecords(bytes.subarray(start), { stop: 1, first: true, last }, grammar);
-    if (scan.kind === 'fault') return { ...scan, line: linesBefore(bytes, start) + scan.line };
-    if (scan.consumed === 0) return last ? { kind: 'record', fields: [], start, end: start } : undefined;
-    if (scan.rows > 0) {
-      return { kind: 'record', fields: scannedFields(scan.consumed), start, end: start + scan.consumed };
-    }
-    start += scan.consumed;
-  }
-}
-
-/** Those of the one row just scanned, up to the first that is past the limit. */
-function scannedFields(size: number): string[] {
-  const wasm = kernels();
-  wasm.beginColumns(false, 0);
-  return Array.from({ length: Math.min(wasm.width.value, MAX_COLUMNS + 1) }, (_, cell) => {
-    wasm.readText(cell, false);
-    const [start, end] = intsAt(wasm.values.value, 2);
-    return decodeUtf8(bytesAt(INPUT, size), start, end);
-  });
-}
-
-function columnNames(fields: readonly string[], header: boolean, declared: readonly string[]): readonly string[] {
-  const numbered = fields.map((_, index) => `column${index + 1}`);
-  if (fields.length === 0) return declared;
-  if (header) return distinct(fields.map((field, index) => field.trim() || numbered[index]));
-  // With no header, a declaration of every column also names them.
-  return declared.length === fields.length && !declared.some((name) => numbered.includes(name)) ? declared : numbered;
-}
-
-/** A repeated name gets the first of _1, _2 and so on that no other column has. */
-function distinct(names: readonly string[]): string[] {
-  const taken = new Set(names);
-  const suffixes = new Map<string, number>();
-  return names.map((name) => {
-    let suffix = suffixes.get(name) ?? 0;
-    if (suffix > 0) while (taken.has(`${name}_${suffix}`)) suffix++;
-    suffixes.set(name, suffix + 1);
-    const unique = suffix === 0 ? name : `${name}_${suffix}`;
-    taken.add(unique);
-    return unique;
-  });
 }

@@ -14,10 +14,14 @@ interface Global {
 export interface Kernels {
   readonly memory: WebAssembly.Memory;
   begin(size: number, last: boolean): void;
+  allocate(size: number): number;
   countLines(end: number): number;
   checkUtf8(end: number): void;
 
-  scanCsv(stop: number, delimiter: number, columns: number): void;
+  scanCsv(stop: number, delimiter: number, habits: number, usual: number, other: number, wanted: number): void;
+  dropRows(line: number, size: number): void;
+  trimFields(fields: number): void;
+  firstValue(cell: number): number;
   scanJson(stop: number, array: boolean, first: boolean, positions: number): void;
   beginRecords(positions: number): void;
   readRecords(at: number, stop: number, nested: boolean): number;
@@ -33,16 +37,20 @@ export interface Kernels {
   readonly consumed: Global;
   readonly lines: Global;
   readonly width: Global;
+  readonly filledWidth: Global;
+  readonly filledAt: Global;
   readonly raggedWidth: Global;
   readonly lastLiteralQuote: Global;
   readonly problem: Global;
   readonly problemAt: Global;
 
-  beginColumns(json: boolean, nullTextSize: number): void;
+  beginColumns(habits: number, nullTextSize: number): void;
   readonly nullText: Global;
   readScalars(cell: number, kinds: number, sieve: boolean): number;
   readText(cell: number, raw: boolean): void;
   positionOf(row: number, cell: number): number;
+  endAt(row: number, cell: number): number;
+  microsAt(row: number, cell: number, kinds: number): bigint;
   readonly values: Global;
   readonly nulls: Global;
   readonly hasNulls: Global;

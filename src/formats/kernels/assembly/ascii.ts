@@ -1,6 +1,7 @@
 export const PLUS = 0x2b;
 export const MINUS = 0x2d;
 export const DOT = 0x2e;
+export const SLASH = 0x2f;
 export const ZERO = 0x30;
 export const LOWER_E = 0x65;
 export const LOWER_T = 0x74;
@@ -14,6 +15,10 @@ export const NULL = 0x6c6c756e;
 
 export function isDigit(byte: i32): bool {
   return u32(byte - ZERO) < 10;
+}
+
+export function isLetter(byte: i32): bool {
+  return u32(lower(byte) - 0x61) < 26;
 }
 
 /** Good only for comparing with a lower-case letter. */

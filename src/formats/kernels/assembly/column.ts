@@ -1,5 +1,5 @@
 /** Where the column kernels put their results. Each kernel overwrites those of the one before. */
-import { INPUT } from '../abi';
+import { INPUT, JSON_SYNTAX } from '../abi';
 import { allocate, rowCount, rows, sameBytes } from './input';
 
 /** A double for each row; for text, an integer start for each row and then an end for each. */
@@ -12,15 +12,21 @@ export let hasNulls = false;
 export let deferred: usize = 0;
 export let deferredCount = 0;
 
+export let habits = 0;
 /** Quotes mark JSON strings; in CSV they say nothing about a value's type. */
 export let json = false;
 /** Where the caller writes the spelling of NULL. */
 export let nullText: usize = 0;
 let nullSize = 0;
+/** The position of room to write a number of PLAIN_SIZE bytes again. */
+export let plain = 0;
+export const PLAIN_SIZE = 200;
 
 /** Call once after a scan. */
-export function beginColumns(isJson: bool, nullTextSize: i32): void {
-  json = isJson;
+export function beginColumns(fileHabits: i32, nullTextSize: i32): void {
+  habits = fileHabits;
+  json = (habits & JSON_SYNTAX) !== 0;
+  plain = i32(allocate(PLAIN_SIZE + 32) - INPUT);
   nullSize = nullTextSize;
   nullText = allocate(nullSize + 16);
   values = allocate(rowCount * 8);

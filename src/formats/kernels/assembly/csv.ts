@@ -1,5 +1,18 @@
 /** CSV structure, in two passes: index every separator outside quotes, 64 bytes at a time, then cut that into rows. */
-import { CR, INPUT, LF, QUOTE, RAGGED_ROW, SPACE, TAB, TEXT_AFTER_QUOTE, UNCLOSED_QUOTE } from '../abi';
+import {
+  ANY_WIDTH,
+  CR,
+  INPUT,
+  KEEPS_BLANK_ROWS,
+  LF,
+  PADDED,
+  QUOTE,
+  RAGGED_ROW,
+  SPACE,
+  TEXT_AFTER_QUOTE,
+  UNCLOSED_QUOTE,
+} from '../abi';
+import { isBlank, isFilled, lengthened } from './csv-rows';
 import {
   allocate,
   byteAt,
@@ -15,12 +28,25 @@ import {
 } from './input';
 import { countLines } from './lines';
 
-/** The fields in every row listed. */
+/** The fields that a row should have. */
 export let width = 0;
+/** The fields of the rows up to the last that holds a value, if that is more than were wanted; and where that stands. */
+export let filledWidth = 0;
+export let filledAt = 0;
 /** The fields in the row that RAGGED_ROW is about. */
 export let raggedWidth = 0;
 /** The position of the last quote inside an unquoted field, or -1. */
 export let lastLiteralQuote = -1;
+
+let otherWidth = 0;
+let wantedWidth = 0;
+let keepsBlanks = false;
+/** For a file of one column: where the input ends, less its white space. */
+let contentEnd = 0;
+
+// What `examine` gives in place of a row.
+const SKIP: usize = 0;
+const STOP: usize = 1;
 
 /** The positions of the delimiters and line breaks, after a first entry of -1. */
 let separators: usize = 0;
@@ -31,20 +57,38 @@ let breaksEnd: usize = 0;
 /** Not zero if some CR or LF is inside quotes. */
 let quotedBreaks: u64 = 0;
 
-/** Lists the rows up to the first boundary at or after `stop`. With `columns` 0, the first row sets the width. */
-export function scanCsv(stop: i32, delimiter: i32, columns: i32): void {
+/**
+ * Lists the rows up to the first boundary at or after `stop`. Each must have `usual` or `other` fields, and is given
+ * at least `wanted`. With `usual` 0, the first row sets it.
+ */
+export function scanCsv(stop: i32, delimiter: i32, habits: i32, usual: i32, other: i32, wanted: i32): void {
   // The last line of a file needs no line break, so it is given one.
   let end = length;
   if (last && length > 0 && byteAt(length - 1) !== LF && byteAt(length - 1) !== CR) store<u8>(end++, LF, INPUT);
   separators = allocate((end + 80) * 4);
   breaks = allocate((end + 80) * 4);
-  const open = indexSeparators(end, stop, delimiter);
+  const open = (habits & PADDED) === 0 ? indexTight(end, stop, delimiter) : indexPadded(end, stop, delimiter);
   if (open && last && problem === 0) fail(UNCLOSED_QUOTE, lastSeparator + 1);
-  cutRows(stop, delimiter, columns);
+  width = usual;
+  otherWidth = other;
+  filledWidth = wantedWidth = wanted;
+  keepsBlanks = (habits & KEEPS_BLANK_ROWS) !== 0;
+  contentEnd = length;
+  while (usual === 1 && contentEnd > 0 && byteAt(contentEnd - 1) <= SPACE) contentEnd--;
+  cutRows(stop, delimiter);
+}
+
+// Two copies of the loop, so that the usual one spends no registers on spaces.
+function indexTight(end: i32, stop: i32, delimiter: i32): bool {
+  return inline.always(indexSeparators(end, stop, delimiter, false));
+}
+
+function indexPadded(end: i32, stop: i32, delimiter: i32): bool {
+  return inline.always(indexSeparators(end, stop, delimiter, true));
 }
 
 /** Returns whether the input ends inside quotes. */
-function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
+function indexSeparators(end: i32, stop: i32, delimiter: i32, padded: bool): bool {
   const delimiters = repeated(delimiter);
   const quotes = repeated(QUOTE);
   const lf = repeated(LF);
@@ -59,6 +103,8 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
   let wasInside: u64 = 0;
   let wasSeparator: u64 = 1;
   let wasClosing: u64 = 0;
+  // Whether it ended in spaces that follow a closing quote. Those that follow a separator count as that separator.
+  let wasTrailing: u64 = 0;
   let seen = i8x16.splat(0);
   for (let at = 0; at < end; at += 64) {
     const a = vectorAt(at);
@@ -69,20 +115,28 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
     let breakBits = inline.always(bitsOf(either(a, lf, cr), either(b, lf, cr), either(c, lf, cr), either(d, lf, cr)));
     let separatorBits = breakBits | inline.always(matches(a, b, c, d, delimiters));
     let quoteBits = inline.always(matches(a, b, c, d, quotes));
+    let spaceBits: u64 = 0;
+    let openBits = separatorBits;
+    if (padded) {
+      spaceBits = inline.always(matches(a, b, c, d, repeated(SPACE)));
+      openBits |= runsFrom((separatorBits << 1) | wasSeparator, spaceBits);
+    }
 
-    if ((quoteBits | wasInside | wasClosing) !== 0) {
+    if ((quoteBits | wasInside | wasClosing | wasTrailing) !== 0) {
       let inside: u64;
       let afterClosing: u64;
       for (;;) {
         inside = inline.always(prefixXor(quoteBits)) ^ wasInside;
         afterClosing = ((quoteBits & ~inside) << 1) | wasClosing;
         // A quote opens only at the start of a field, or as the second of a pair. Any other is plain text.
-        const literal = quoteBits & inside & ~((separatorBits << 1) | wasSeparator | afterClosing);
+        const literal = quoteBits & inside & ~((openBits << 1) | wasSeparator | afterClosing);
         if (literal === 0) break;
         quoteBits ^= literal & -literal;
         lastLiteralQuote = at + i32(ctz(literal));
       }
-      const stray = afterClosing & ~(separatorBits | quoteBits);
+      const trailing = padded ? runsFrom(afterClosing | wasTrailing, spaceBits) : 0;
+      const stray = ((afterClosing & ~quoteBits) | (trailing << 1) | wasTrailing) & ~(separatorBits | spaceBits);
+      if (padded) wasTrailing = trailing >> 63;
       if (stray !== 0) {
         const position = at + i32(ctz(stray));
         if (position < length) fail(TEXT_AFTER_QUOTE, position);
@@ -93,10 +147,11 @@ function indexSeparators(end: i32, stop: i32, delimiter: i32): bool {
       wasInside = u64(i64(inside) >> 63);
       wasClosing = (quoteBits & ~inside) >> 63;
       separatorBits &= ~inside;
+      if (padded) openBits &= ~inside;
       quotedBreaks |= breakBits & inside;
       breakBits &= ~inside;
     }
-    wasSeparator = separatorBits >> 63;
+    wasSeparator = (padded ? openBits : separatorBits) >> 63;
     // This block ends the last record wanted.
     if (at >= stop && breakBits !== 0) end = 0;
 
@@ -136,6 +191,11 @@ function bitsOf(a: v128, b: v128, c: v128, d: v128): u64 {
   return u64(low) | (u64(high) << 32);
 }
 
+/** The runs of `bits` that begin at one of `starts`. Adding its lowest bit clears a run. */
+function runsFrom(starts: u64, bits: u64): u64 {
+  return bits & ~(bits + (starts & bits));
+}
+
 /** Bit i of the result is the parity of bits 0 to i: set from each opening quote up to its closing one. */
 function prefixXor(bits: u64): u64 {
   bits ^= bits << 1;
@@ -159,7 +219,8 @@ function emitFour(out: usize, base: i32, bits: u64): u64 {
 }
 
 /** The list of rows overwrites that of breaks, which it never overtakes. */
-function cutRows(stop: i32, delimiter: i32, columns: i32): void {
+function cutRows(stop: i32, delimiter: i32): void {
+  const plain = width === wantedWidth ? width : 0;
   let count = 0;
   let lines = 0;
   let boundary = 0;
@@ -173,31 +234,45 @@ function cutRows(stop: i32, delimiter: i32, columns: i32): void {
 
     // The LF of a CRLF has an entry of its own, which is already behind the boundary.
     if (lineEnd >= boundary) {
-      if (fields === columns || !isBlank(boundary, lineEnd, delimiter)) {
-        if (columns === 0) columns = fields;
-        if (fields !== columns) {
-          raggedWidth = fields;
-          fail(RAGGED_ROW, boundary);
-          break;
-        }
+      const first = byteAt(boundary);
+      if (fields === plain && first > SPACE && first !== delimiter) {
         store<u32>(breaks + count++ * 4, row);
+      } else {
+        const listed = examine(row, fields, boundary, lineEnd, delimiter);
+        if (listed === STOP) break;
+        if (listed !== SKIP) store<u32>(breaks + count++ * 4, listed);
       }
       lines += i32(lineEnd < length);
       boundary = lineEnd + 1 + i32(isCr && byteAt(lineEnd + 1) === LF);
     }
     row = entry;
   }
-  width = columns;
   // A problem past the last record wanted is for whoever reads on.
   if (boundary >= stop && problemAt >= boundary) fail(0, 0);
   boundary = min(boundary, length);
   setRows(breaks, count, boundary, quotedBreaks === 0 ? lines : countLines(boundary));
 }
 
-function isBlank(start: i32, end: i32, delimiter: i32): bool {
-  for (let at = start; at < end; at++) {
-    const byte = byteAt(at);
-    if (byte !== delimiter && byte !== SPACE && byte !== TAB) return false;
+/** The row to list for a line that may be blank or of another width. Notes how far the values of a long one reach. */
+function examine(row: usize, fields: i32, start: i32, end: i32, delimiter: i32): usize {
+  const any = otherWidth === ANY_WIDTH;
+  if (isBlank(start, end, delimiter)) {
+    if (!any && fields !== width) return SKIP;
+    if (!keepsBlanks && (any || width > 1)) return SKIP;
+    // In a file of one column a blank line is NULL, unless only blank lines follow it.
+    if (!keepsBlanks && start >= contentEnd) return last ? SKIP : STOP;
   }
-  return true;
+  if (width === 0) width = fields;
+  if (!any && fields !== width && fields !== otherWidth) {
+    raggedWidth = fields;
+    fail(RAGGED_ROW, start);
+    return STOP;
+  }
+  if (fields < wantedWidth) return lengthened(row, fields, wantedWidth);
+  while (fields > filledWidth && !isFilled(row + (fields - 1) * 4)) fields--;
+  if (fields > filledWidth) {
+    filledWidth = fields;
+    filledAt = load<i32>(row + (fields - 1) * 4) + 1;
+  }
+  return row;
 }

@@ -3,6 +3,7 @@
 import { COLON, DATE, INPUT, SPACE, TEXT, TIMESTAMP, TIMESTAMPTZ } from '../abi';
 import { DOT, isDigit, LOWER_T, LOWER_Z, lower, MINUS, PLUS, ZERO } from './ascii';
 import { byteAt } from './input';
+import { indexOfWord } from './words';
 
 export const DATE_SIZE = 10;
 export const NOT_A_DATE = i32.MIN_VALUE;
@@ -29,6 +30,11 @@ export function parseDate(at: i32): i32 {
   const year = u32(pairs & 0xff) * 100 + u32((pairs >> 16) & 0xff);
   const month = u32((pairs >> 40) & 0xff);
   const day = (tail & 0xff) * 10 + (tail >> 8);
+  return inline.always(daysOf(year, month, day));
+}
+
+/** Since 1970, or NOT_A_DATE. */
+export function daysOf(year: u32, month: u32, day: u32): i32 {
   if (month > 12 || year === 0) return NOT_A_DATE;
   if (day - 1 >= u32(load<u8>(MONTH_DAYS + month))) {
     if (month !== 2 || day !== 29 || year % (year % 100 === 0 ? 400 : 4) !== 0) return NOT_A_DATE;
@@ -43,16 +49,26 @@ export function parseDate(at: i32): i32 {
 export function parseTimestamp(start: i32, end: i32): i32 {
   const days = end - start < DATE_SIZE ? NOT_A_DATE : inline.always(parseDate(start));
   if (days === NOT_A_DATE) return TEXT;
-  micros = days * MICROS_PER_DAY;
-  let at = start + DATE_SIZE;
+  setDays(days);
+  const at = start + DATE_SIZE;
   if (at === end) return DATE;
+  return byteAt(at) === SPACE || lower(byteAt(at)) === LOWER_T ? inline.always(parseClock(at + 1, end, false)) : TEXT;
+}
 
-  if ((byteAt(at) !== SPACE && lower(byteAt(at)) !== LOWER_T) || byteAt(at + 3) !== COLON) return TEXT;
-  const hour = twoDigits(at + 1);
-  const minute = twoDigits(at + 4);
+export function setDays(days: i32): void {
+  micros = days * MICROS_PER_DAY;
+}
+
+/** Adds a time to `micros`. A `lenient` one may have an hour of one digit, AM or PM, and a zone after a space. */
+export function parseClock(at: i32, end: i32, lenient: bool): i32 {
+  const short = lenient && isDigit(byteAt(at)) && byteAt(at + 1) === COLON;
+  let hour = short ? byteAt(at) - ZERO : twoDigits(at);
+  at += short ? 1 : 2;
+  if (byteAt(at) !== COLON) return TEXT;
+  const minute = twoDigits(at + 1);
   let second = 0;
   let fraction = 0;
-  at += 6;
+  at += 3;
   if (at < end && byteAt(at) === COLON) {
     second = twoDigits(at + 1);
     at += 3;
@@ -64,9 +80,23 @@ export function parseTimestamp(start: i32, end: i32): i32 {
       while (at < end && byteAt(at) === ZERO) at++;
     }
   }
+  if (lenient && at < end) {
+    at = pastSpace(at, end);
+    const half = indexOfWord('am pm ', at, min(at + 2, end), false);
+    if (half >= 0) {
+      if (hour === 0 || hour > 12) return TEXT;
+      hour = (hour % 12) + 12 * half;
+      at = pastSpace(at + 2, end);
+    }
+  }
   if (at > end || hour > 23 || minute > 59 || second > 59) return TEXT;
   micros += i64((hour * 60 + minute) * 60 + second) * 1_000_000 + fraction;
-  return at === end ? TIMESTAMP : parseOffset(at, end);
+  if (at === end) return TIMESTAMP;
+  return lenient && indexOfWord('utc gmt ', at, end, false) >= 0 ? TIMESTAMPTZ : parseOffset(at, end);
+}
+
+function pastSpace(at: i32, end: i32): i32 {
+  return at + i32(at < end && byteAt(at) === SPACE);
 }
 
 /** Z, or a sign and HH, HHMM or HH:MM. */

@@ -73,6 +73,12 @@ export function byteAt(at: i32): i32 {
   return load<u8>(at, INPUT);
 }
 
+/** Returns the next position. */
+export function put(at: i32, byte: i32): i32 {
+  store<u8>(at, byte, INPUT);
+  return at + 1;
+}
+
 export function vectorAt(at: i32): v128 {
   return v128.load(at, INPUT);
 }

@@ -29,6 +29,8 @@ let negative = false;
 let mantissa: i64 = 0;
 let significant = 0;
 export let scale = 0;
+/** Where its point stands, or -1. */
+export let point = -1;
 
 /** Returns the kind, which is TEXT for anything but a number. */
 export function parseNumber(start: i32, end: i32): i32 {
@@ -40,6 +42,7 @@ export function parseNumber(start: i32, end: i32): i32 {
   if (wholeDigits > 1 && byteAt(wholeStart) === ZERO) return TEXT;
 
   const hasPoint = wholeEnd < end && byteAt(wholeEnd) === DOT;
+  point = hasPoint ? wholeEnd : -1;
   const digitsEnd = hasPoint ? min(pastDigits(wholeEnd + 1), end) : wholeEnd;
   if (hasPoint ? digitsEnd === wholeEnd + 1 : wholeDigits === 0) return TEXT;
   let places = hasPoint ? digitsEnd - wholeEnd - 1 : 0;

@@ -1,28 +1,42 @@
 /** Columns that are held as doubles: booleans, numbers, dates and timestamps. */
 import {
   BOOLEAN,
+  COMMA,
+  COMMA_OR_GROUP,
+  COMPACT_DATE,
+  COMPACT_DATES,
   DATE,
   DECIMAL,
+  DECIMAL_COMMA,
+  DECIMAL_POINT,
   FLOAT,
   INPUT,
   INTEGER,
+  MARKER,
+  MARKERS,
+  MONTH_FIRST,
   NESTED,
+  NO_MARKERS,
   OPEN_BRACE,
   OPEN_BRACKET,
+  POINT_OR_GROUP,
   QUOTE,
   SPACE,
   TAB,
   TEXT,
+  TIME,
   TIMESTAMP,
   TIMESTAMPTZ,
+  TYPED_CELLS,
 } from '../abi';
-import { FALS, LOWER_E, lower, MINUS, TRUE } from './ascii';
+import { DOT, FALS, LOWER_E, lower, MINUS, TRUE } from './ascii';
 import {
   clearResults,
   defer,
   deferred,
   endOf,
   fieldOf,
+  habits,
   isNull,
   json,
   scales,
@@ -32,21 +46,27 @@ import {
 } from './column';
 import { micros, MICROS_PER_DAY, parseTimestamp } from './datetime';
 import { byteAt, rowCount } from './input';
+import { parseCompactDate, parseLocalDatetime } from './local-datetime';
+import { parseLocalNumber } from './local-number';
 import { asDouble, asUnits, MAX_SAFE, parseNumber, powerOfTen, scale } from './number';
-import { sieveDates, sieveNumbers } from './sieves';
+import { NEVER, sieveDates, sieveNumbers } from './sieves';
+import { indexOfWord } from './words';
+
+const LONGEST_MARKER = 4;
+const INSTANTS = TIME | TIMESTAMP | TIMESTAMPTZ;
 
 /** The last boolean that `parseField` read. */
 let truth = false;
 
 /**
- * Reads the values whose kinds are among `kinds`, which also say what the column's type is, and returns the scale.
+ * Reads the values whose kinds are among `kinds`, which also say the column's type and spelling, and returns the scale.
  * It defers the others, and those that a double cannot hold. `sieve` must be off if NULL is spelt like a value.
  */
 export function readScalars(cell: i32, kinds: i32, sieve: bool): i32 {
   clearResults();
   let missed = rowCount;
-  if (sieve && (kinds & INTEGER) !== 0) missed = sieveNumbers(cell, (kinds & DECIMAL) !== 0);
-  else if (sieve && kinds === DATE) missed = sieveDates(cell);
+  if (sieve && (kinds & INTEGER) !== 0) missed = sieveNumbers(cell, sievedMark(kinds));
+  else if (sieve && (kinds & (DATE | INSTANTS)) === DATE) missed = sieveDates(cell);
   else for (let row = 0; row < missed; row++) store<i32>(deferred + row * 8, row);
 
   for (let i = 0; i < missed; i++) readField(load<i32>(deferred + i * 8), cell, kinds);
@@ -56,6 +76,25 @@ export function readScalars(cell: i32, kinds: i32, sieve: bool): i32 {
   return 0;
 }
 
+/** The sieve does not tell 1.5 from 1.234, so it may take fractions only if both are among `kinds`. */
+function sievedMark(kinds: i32): i32 {
+  if ((kinds & DECIMAL) === 0) return NEVER;
+  if (json || (~kinds & (DECIMAL_POINT | POINT_OR_GROUP)) === 0) return DOT;
+  return (~kinds & (DECIMAL_COMMA | COMMA_OR_GROUP)) === 0 ? COMMA : NEVER;
+}
+
+/** Reads a date or timestamp again, for the caller that needs all 64 bits of it. */
+export function microsAt(row: i32, cell: i32, kinds: i32): i64 {
+  const field = fieldOf(row, cell);
+  parseField(startOf(field), endOf(field), kinds);
+  return micros;
+}
+
+/** Where a field ends. */
+export function endAt(row: i32, cell: i32): i32 {
+  return endOf(fieldOf(row, cell));
+}
+
 /** Where a field starts. */
 export function positionOf(row: i32, cell: i32): i32 {
   return startOf(fieldOf(row, cell));
@@ -63,9 +102,12 @@ export function positionOf(row: i32, cell: i32): i32 {
 
 function readField(row: i32, cell: i32, kinds: i32): void {
   const field = fieldOf(row, cell);
-  const kind = inline.always(isNull(startOf(field), endOf(field))) ? 0 : parseField(startOf(field), endOf(field));
-  let value = kind === 0 ? 0.0 : (kind & ~kinds) !== 0 ? NaN : valueOf(kind, kinds);
-  if (kind === 0) setNull(row);
+  const start = startOf(field);
+  const end = endOf(field);
+  const kind = inline.always(isNull(start, end)) ? 0 : parseField(start, end, kinds);
+  const missing = kind === 0 || kind === (kinds & MARKER);
+  let value = missing ? 0.0 : (kind & ~kinds) !== 0 ? NaN : valueOf(kind, kinds);
+  if (missing) setNull(row);
   if (isNaN(value)) {
     defer(row, kind);
     value = 0;
@@ -75,7 +117,7 @@ function readField(row: i32, cell: i32, kinds: i32): void {
 }
 
 /** Returns the kind, which is 0 for a blank. */
-function parseField(start: i32, end: i32): i32 {
+function parseField(start: i32, end: i32, kinds: i32): i32 {
   const first = byteAt(start);
   if (first === QUOTE) {
     start++;
@@ -96,7 +138,15 @@ function parseField(start: i32, end: i32): i32 {
     return (truth ? end - start === 4 : end - start === 5 && lower(byteAt(end - 1)) === LOWER_E) ? BOOLEAN : TEXT;
   }
   const dashed = end - start > 7 && byteAt(start + 4) === MINUS && byteAt(start + 7) === MINUS;
-  return dashed ? parseTimestamp(start, end) : parseNumber(start, end);
+  if (json) return dashed ? parseTimestamp(start, end) : parseNumber(start, end);
+
+  const sure = first !== QUOTE && (habits & TYPED_CELLS) !== 0;
+  let kind = dashed ? parseTimestamp(start, end) : parseLocalNumber(start, end, (kinds & DECIMAL_COMMA) !== 0, sure);
+  if (kind === INTEGER && (habits & COMPACT_DATES) !== 0 && end - start === 8 && parseCompactDate(start))
+    kind = COMPACT_DATE;
+  if (kind !== TEXT) return kind;
+  if (end - start > LONGEST_MARKER) return parseLocalDatetime(start, end, (kinds & MONTH_FIRST) !== 0);
+  return (habits & NO_MARKERS) === 0 && indexOfWord(MARKERS, start, end, false) >= 0 ? MARKER : TEXT;
 }
 
 function isPadding(byte: i32): bool {
@@ -106,8 +156,8 @@ function isPadding(byte: i32): bool {
 /** The value just parsed, as a column of these kinds holds it; NaN if it cannot. */
 function valueOf(kind: i32, kinds: i32): f64 {
   if (kind === BOOLEAN) return f64(truth);
-  if (kinds === DATE) return f64(micros / MICROS_PER_DAY);
-  if ((kinds & (TIMESTAMP | TIMESTAMPTZ)) !== 0) return abs(micros) <= MAX_SAFE ? f64(micros) : NaN;
+  if ((kinds & INSTANTS) !== 0) return abs(micros) <= MAX_SAFE ? f64(micros) : NaN;
+  if ((kinds & DATE) !== 0) return f64(micros / MICROS_PER_DAY);
   return (kinds & FLOAT) !== 0 ? asDouble() : asUnits();
 }
 

@@ -2,7 +2,7 @@
  * Tight loops for the commonest spellings. Each reads what it can of a column, lists the other rows in `deferred`, and
  * returns how many those are. They make no calls, so their variables stay in registers.
  */
-import { INPUT, QUOTE } from '../abi';
+import { COMMA, INPUT, QUOTE } from '../abi';
 import { DOT, MINUS, ZERO } from './ascii';
 import { deferred, endOf, json, scales, startOf, values } from './column';
 import { DATE_SIZE, NOT_A_DATE, parseDate } from './datetime';
@@ -11,7 +11,7 @@ import { byteAt, repeated, rowCount, rows } from './input';
 /** So many characters fit a vector, and so many digits a double. */
 const SHORT = 15;
 /** A byte that UTF-8 does not use. */
-const NEVER = 0xff;
+export const NEVER = 0xff;
 
 // A *shape* describes the vector that ends with a number: the least byte allowed in each lane, how far above that it
 // may be, the shuffle that keeps only the digits, and the scale. It is found by the number's size without its sign,
@@ -56,13 +56,18 @@ const WEIGHTS = memory.data<u32>(
   16,
 );
 
-/** Short numbers with no leading zero, perhaps a minus, and with `fractions` perhaps a point. */
-export function sieveNumbers(cell: i32, fractions: bool): i32 {
+/** Short numbers with no leading zero, perhaps a minus, and perhaps the decimal `mark`. */
+export function sieveNumbers(cell: i32, mark: i32): i32 {
+  return mark === COMMA ? inline.always(sieve(cell, mark, true)) : inline.always(sieve(cell, mark, false));
+}
+
+function sieve(cell: i32, mark: i32, comma: bool): i32 {
   const count = rowCount;
   const list = rows;
   const out = values;
   const outScales = scales;
-  const points = repeated(fractions ? DOT : NEVER);
+  const marks = repeated(mark);
+  const toPoint = repeated(mark ^ DOT);
   const zeros = repeated(ZERO);
   let missed = 0;
   for (let row = 0; row < count; row++) {
@@ -77,8 +82,10 @@ export function sieveNumbers(cell: i32, fractions: bool): i32 {
     const negative = i64(byteAt(start) === MINUS);
     const size = end - start - i32(negative);
     if (u32(size - 1) < u32(SHORT)) {
-      const bytes = v128.load(end, INPUT - 16);
-      const shape = shapeOf(size, clz(i8x16.bitmask(i8x16.eq(bytes, points)) | 1) - 16);
+      const written = v128.load(end, INPUT - 16);
+      const points = i8x16.eq(written, marks);
+      const bytes = comma ? v128.xor(written, v128.and(points, toPoint)) : written;
+      const shape = shapeOf(size, clz(i8x16.bitmask(points) | 1) - 16);
       if (!v128.any_true(i8x16.sub_sat_u(i8x16.sub(bytes, v128.load(shape, LEAST)), v128.load(shape, RANGE)))) {
         const units = inline.always(valueOfDigits(i8x16.swizzle(i8x16.sub(bytes, zeros), v128.load(shape, SHUFFLE))));
         store<f64>(out + row * 8, f64((units ^ -negative) + negative));

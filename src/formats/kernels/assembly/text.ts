@@ -2,7 +2,7 @@
 import { BACKSLASH, INPUT, NESTED, OPEN_BRACE, OPEN_BRACKET, QUOTE } from '../abi';
 import { hexDigit, LOWER_U } from './ascii';
 import { clearResults, defer, endOf, fieldOf, isNull, json, setNull, startOf, values } from './column';
-import { byteAt, repeated, rowCount, vectorAt } from './input';
+import { byteAt, put, repeated, rowCount, vectorAt } from './input';
 import { escapedByte } from './json-grammar';
 
 const REPLACEMENT_CHARACTER = 0xfffd;
@@ -93,9 +93,4 @@ function putCodePoint(out: i32, point: i32): i32 {
   out = put(out, (0xff80 >> following) | (point >> (6 * following)));
   while (following-- > 0) out = put(out, 0x80 | ((point >> (6 * following)) & 0x3f));
   return out;
-}
-
-function put(out: i32, byte: i32): i32 {
-  store<u8>(out, byte, INPUT);
-  return out + 1;
 }

@@ -1,0 +1,45 @@
+/** The ways in which records may depart from their header, if the first of them show it to be a habit. */
+import type { HeadRow } from './head.ts';
+import { hasValues, type Header, type Row } from './header.ts';
+import { COMMA } from '../kernels/abi.ts';
+import { shapeOf } from './shapes.ts';
+
+/** Records may all lack the last few of many columns, which a form leaves for someone else to fill in. */
+const SHORTEST_SHARE = 0.8;
+const FEWEST_SHORT_ROWS = 3;
+
+/** The number of fields that records may have instead of the header's; or else 0. */
+export function otherWidthOf(width: number, names: readonly string[], body: readonly Row[]): number {
+  const odd = body.filter(({ cells }) => cells.length !== width);
+  const other = odd.at(0)?.cells.length ?? 0;
+  if (other > width) return 2 * odd.length >= body.length && odd.every((row) => trails(row, width)) ? other : 0;
+  if (names.length > 0 && names.slice(other).every((name) => name === '')) return other;
+  const always = odd.length === body.length && odd.length >= FEWEST_SHORT_ROWS;
+  return always && other >= SHORTEST_SHARE * width ? other : 0;
+}
+
+function trails({ cells }: Row, width: number): boolean {
+  return cells.slice(width).every((cell) => shapeOf(cell) === 'blank');
+}
+
+/** R begins each record with a name of its own, in quotes as the header's are, and gives that column no heading. */
+export function hasRowNames(header: HeadRow, body: readonly HeadRow[], delimiter: number): boolean {
+  const width = header.cells.length;
+  // The extra field could be the second half of 1,5.
+  const maySplitNumber = ({ cells }: Row): boolean => delimiter === COMMA && /,-?\d+,\d+(?:,|$)/.test(cells.join());
+  return (
+    header.quoted &&
+    body.every((row) => row.quoted && row.cells.length === width + 1 && !maySplitNumber(row)) &&
+    !body.every((row) => trails(row, width)) &&
+    new Set(body.map(({ cells }) => cells[0])).size === body.length
+  );
+}
+
+/** In a report with a title, the rows that begin a further section: the header again, and any title set off above it. */
+export function sectionHeadings<R extends Row>(rows: readonly R[], { first, rows: height }: Header): R[] {
+  const body = rows.slice(first + height);
+  if (first === 0 || height !== 1 || !body.some(hasValues)) return [];
+  const isHeader = (row?: Row): boolean => row?.cells.join('\0') === rows[first].cells.join('\0');
+  const isTitle = (row: Row): boolean => row.afterGap && row.cells.filter((cell) => cell !== '').length === 1;
+  return body.filter((row, index) => isHeader(row) || (isTitle(row) && isHeader(body.at(index + 1))));
+}
