@@ -35,7 +35,7 @@ describe('records', () => {
 
 describe('faults', () => {
   test.each<[string, number, RegExp]>([
-    ['[1,\n]', 2, /expected a value but found "]"/],
+    ['[1,\n]', 2, /expected a value but found "]"; JSON allows no comma/],
     ['[,1]', 1, /expected a value/],
     ['[{}\n{}]', 2, /expected "," or "]"/],
     ['{"a":1}\n{"a":1,}', 2, /expected a key/],
@@ -44,7 +44,8 @@ describe('faults', () => {
     ['{"a":1},\n{"a":1}', 1, /expected a value but found ","/],
     ['{}\n{"a":{"b":[01]}}', 2, /leading zero/],
     ['{}\n{"a":1.}', 2, /expected a digit/],
-    ['{}\n{"a":NaN}', 2, /expected a value but found "N"/],
+    ['{}\n{"a":NaN}', 2, /expected a value but found "N"; JSON has no NaN/],
+    ['{}\n// note', 2, /no comments/],
     ['{}\n{"a":"\\x"}', 2, /escape/],
     ['{}\n{"a":"\\u12g4"}', 2, /escape/],
     ['{}\n{"a":"\t"}', 2, /a string holds U\+0009/],

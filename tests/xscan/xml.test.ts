@@ -82,6 +82,10 @@ describe('rows without a path', () => {
     expect(await rowsOf('xml', text, ALL)).toEqual(rows);
   });
 
+  test('a web page is not a table', async () => {
+    await expect(rowsOf('xml', '<!DOCTYPE html><html><p>Log in<br></html>', ALL)).rejects.toThrow(/HTML page/);
+  });
+
   test('a list that is outgrown after the rows have begun is not passed off as the table', async () => {
     const body = [{ bytes: '<x><f n="a"/><f n="b"/>' }, { bytes: `${'<row v="1"/>'.repeat(9)}</x>`, delay: 500 }];
     await expect(database({ routes: { [URL]: { body } } }).query(sqlFor(ALL, 'xml', URL))).rejects.toMatchObject({

@@ -16,6 +16,20 @@ const EXPECTATIONS: Readonly<Record<number, string>> = {
   [abi.EXPECTED_ESCAPE]: 'a valid escape',
 };
 
+const NO_SUCH_NUMBER = 'JSON has no NaN or Infinity';
+const TRAILING_COMMA = 'JSON allows no comma before a closing bracket';
+
+/** What a character most likely begins, where a key or a value should. */
+const CAUSES: Readonly<Record<string, string>> = {
+  N: `${NO_SUCH_NUMBER}, and writes None as null`,
+  I: NO_SUCH_NUMBER,
+  '/': 'JSON has no comments',
+  '#': 'JSON has no comments',
+  '`': 'a Markdown fence is no part of JSON',
+  "'": 'JSON strings take double quotes',
+  '<': 'this may be HTML or XML',
+};
+
 const CUT_HINT = 'The file may have been cut short.';
 
 export function describeProblem(problem: number, bytes: Uint8Array, position: number): Problem {
@@ -41,9 +55,17 @@ export function describeProblem(problem: number, bytes: Uint8Array, position: nu
         `${found} follows the end of the array`,
         'If each line is a record, use the option lines => true.',
       );
-    default:
-      return malformed(`expected ${EXPECTATIONS[problem]} but found ${found}`);
+    default: {
+      const cause = causeAt(bytes, position);
+      return malformed(`expected ${EXPECTATIONS[problem]} but found ${found}${cause ? `; ${cause}` : ''}`);
+    }
   }
+}
+
+function causeAt(bytes: Uint8Array, position: number): string | undefined {
+  const byte = bytes[position];
+  if (byte !== abi.CLOSE_BRACE && byte !== abi.CLOSE_BRACKET) return CAUSES[String.fromCharCode(byte)];
+  return bytes.subarray(0, position).findLast((each) => each > abi.SPACE) === abi.COMMA ? TRAILING_COMMA : undefined;
 }
 
 function characterAt(bytes: Uint8Array, position: number): string {

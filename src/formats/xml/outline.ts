@@ -45,13 +45,14 @@ export class Outline {
   readonly #document = new Kind('', undefined);
   readonly #open: (Kind | undefined)[] = [this.#document];
   #kinds = 0;
-  #rootNamespace = '';
+  #root: Name | undefined;
   #position = 0;
 
   /** Positions are in characters, and follow the tag. */
-  open({ local, namespace }: Name, hasAttributes: boolean, position: number): void {
+  open(name: Name, hasAttributes: boolean, position: number): void {
+    const { local } = name;
     const parent = this.#open[this.#open.length - 1];
-    if (parent === this.#document) this.#rootNamespace = namespace;
+    this.#root ??= name;
     let kind = parent?.children.get(local);
     if (parent !== undefined && kind === undefined && this.#kinds < MAX_KINDS) {
       this.#kinds++;
@@ -74,13 +75,17 @@ export class Outline {
     this.#open.pop();
   }
 
+  get rootName(): string | undefined {
+    return this.#root?.local;
+  }
+
   /** The path of a feed's or a sitemap's entries, which are the rows however few there are. */
   get feedPath(): string | undefined {
     const [root] = this.#document.children.values();
     const has = (child: string): boolean => root.children.has(child);
     if (root?.name === 'rss') return '/rss/channel/item';
     if (root?.name === 'RDF' && has('channel')) return '/RDF/item';
-    if (root?.name === 'feed' && (this.#rootNamespace === ATOM || has('entry'))) return '/feed/entry';
+    if (root?.name === 'feed' && (this.#root?.namespace === ATOM || has('entry'))) return '/feed/entry';
     if (root?.name === 'urlset') return '/urlset/url';
     return root?.name === 'sitemapindex' ? '/sitemapindex/sitemap' : undefined;
   }

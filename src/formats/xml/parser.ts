@@ -1,6 +1,7 @@
 /** saxes, with entities, limits, and errors of our own. Namespaces are resolved here, once a name, for speed. */
 import { SaxesParser } from 'saxes';
 import type { EddylineError } from '../../data/errors.ts';
+import { MAX_COLUMNS } from '../json/levels.ts';
 import { Entities, PREDEFINED, undeclared } from './entities.ts';
 import { malformed, MAX_DEPTH, MAX_LENGTH, pastLimit, tooLong } from './faults.ts';
 import { BUILT_IN, MAX_REMEMBERED, Name, namespaceOf, type Bindings } from './names.ts';
@@ -50,7 +51,10 @@ export class XmlParser {
     const declared = new Proxy({}, { get: (_, name) => this.#entities.expand(String(name)) });
     saxes.ENTITIES = Object.setPrototypeOf({ ...PREDEFINED }, declared) as Record<string, string>;
     saxes.on('doctype', (doctype) => this.#entities.declare(doctype));
-    saxes.on('attribute', (attribute) => this.#attributes.push(attribute));
+    saxes.on('attribute', (attribute) => {
+      if (this.#attributes.push(attribute) > MAX_COLUMNS)
+        throw pastLimit(`a tag has more than ${MAX_COLUMNS} attributes`, this.line);
+    });
     saxes.on('opentag', ({ name }) => this.#open(name));
     saxes.on('closetag', () => this.#close());
     saxes.on('text', (text) => this.#text(text));

@@ -73,7 +73,10 @@ async function guessPath(
   const { clock } = context.host;
   const outline = new Outline();
   const parser: XmlParser = new XmlParser({
-    open: (name, attributes) => outline.open(name, attributes.length > 0, parser.position),
+    open: (name, attributes) => {
+      outline.open(name, attributes.length > 0, parser.position);
+      if (outline.rootName?.toLowerCase() === 'html') throw webPage();
+    },
     text: () => {},
     close: () => outline.close(parser.position),
   });
@@ -91,5 +94,12 @@ function confirm(guessed: string, found = guessed): void {
   const message = `the document begins with a list at ${guessed}, but goes on to a larger one at ${found}`;
   throw new EddylineError(SqlState.badFileFormat, message, {
     hint: `Say which is wanted, as in read_xml(..., path => '${found}').`,
+  });
+}
+
+/** A login or error page would pass for a document of some sort. */
+function webPage(): EddylineError {
+  return new EddylineError(SqlState.badFileFormat, 'this is an HTML page, not XML', {
+    hint: 'Check that the link needs no login. To read XHTML, give a path.',
   });
 }
