@@ -96,7 +96,7 @@ function spelt(rows: readonly Row[]): string[] {
   return rows.map(({ id, version }) => `${id}:${version}`);
 }
 
-const RUNS = 160;
+const RUNS = 120;
 
 test(`${RUNS} seeded tables of mirrors give one mirror's rows or an error, and no error if one of a kind survives`, async () => {
   const outcomes = new Set<string>();

@@ -141,6 +141,13 @@ describe('a first mirror that', () => {
     expect(net.elapsed()).toBeLessThan(2050 + ms);
   });
 
+  test('trickles towards its first row is overtaken there', async () => {
+    const long = csvOf([{ text: 'x'.repeat(100_000) }]);
+    const net = await mirrors(staticFile(long, { rate: 2000, chunkBytes: 100 }), served(long));
+    expect(await net.rows('SELECT length(text) FROM t')).toEqual([[100_000]]);
+    expect(net.elapsed()).toBeLessThan(3500);
+  });
+
   test('is quick is the only one asked', async () => {
     const net = await mirrors(served(file, { rate: file.length }), served(file));
     expect(await net.rows('SELECT count(*) FROM t')).toEqual([[1000]]);

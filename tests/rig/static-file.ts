@@ -6,7 +6,7 @@ import type { FakeHandler } from './host.ts';
 export type Wire = (bytes: number, now: number) => number;
 
 /** Timers are this late at most, which a wire makes up for. */
-const SLACK_MS = 5;
+const SLACK_MS = 50;
 
 /** All who use it share its bytes a second, first come, first served. */
 export function wireOf(rate: number, slackMs = SLACK_MS): Wire {

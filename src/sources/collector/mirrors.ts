@@ -187,7 +187,7 @@ export class Mirrors extends Collector {
   async #firstTo(work: Work): Promise<void> {
     const watch = new Watch(this.context.host.clock, this.context.signal);
     const leader = new Reading(this.#leader, work, watch);
-    const race = new Race(leader, this.#standings, work, watch, false);
+    const race = new Race(leader, this.#standings, work, watch);
     let winner: Member | undefined;
     try {
       while (winner === undefined) {

@@ -28,10 +28,11 @@ export class Race {
   readonly #watch: Watch;
   /** Row counts say nothing of speed if the mirrors leave out different rows. */
   readonly #comparable: boolean;
-  /** Each with the time that it had been waited for at its first row. */
+  /** Each with the time that it had been waited for when it first gave anything. */
   readonly #challengers = new Map<Reading, number>();
+  readonly #dismissed = new Set<Member>();
 
-  constructor(leader: Reading, standings: Standings, work: Work, watch: Watch, comparable: boolean) {
+  constructor(leader: Reading, standings: Standings, work: Work, watch: Watch, comparable = true) {
     this.#leader = leader;
     this.#standings = standings;
     this.#work = work;
@@ -52,7 +53,7 @@ export class Race {
       challenger.discard();
       const { member, state, rows, gauge } = challenger;
       if (state === 'ended' || rows > leader.rows) return this.#declare(member);
-      if (rows === 0) this.#challengers.set(challenger, gauge.waitedMs);
+      if (gauge.rate === 0) this.#challengers.set(challenger, gauge.waitedMs);
       const tried = gauge.waitedMs - warmUpMs >= TRIAL_MS || troubleOf(challenger) !== undefined;
       if (state === 'failed') this.#dismiss(challenger, member.failure?.message);
       else if (trouble === undefined && tried && !this.#gains(challenger))
@@ -76,7 +77,7 @@ export class Race {
   get #msLeft(): number {
     const { member, rows, gauge } = this.#leader;
     const total = member.relation?.estimatedRows ?? 0;
-    return total > rows ? (total - rows) / gauge.rate : Infinity;
+    return rows > 0 && total > rows ? (total - rows) / gauge.rate : Infinity;
   }
 
   #gains({ rows, gauge: { rate } }: Reading): boolean {
@@ -86,11 +87,17 @@ export class Race {
 
   /** One that is serving ranges has its share of the work already. */
   #audition(idle: readonly Member[]): void {
-    const { member, gauge } = this.#leader;
+    const { member, rows, gauge } = this.#leader;
     if (!this.#comparable || gauge.waitedMs < SLOW_MS || this.#msLeft < SLOW_MS) return;
     const mayBeFaster = (other: Member): boolean =>
-      !other.entry.lent?.bytes && (this.#standings.paces.get(other) ?? Infinity) > 2 * MARGIN * gauge.rate;
-    this.#start(idle.find(mayBeFaster), `${member.name} gives ${Math.round(1000 * gauge.rate)} rows a second`);
+      rows === 0
+        ? !this.#dismissed.has(other)
+        : (this.#standings.paces.get(other) ?? Infinity) > 2 * MARGIN * gauge.rate;
+    const pace = rows === 0 ? 'has given no row yet' : `gives ${Math.round(1000 * gauge.rate)} rows a second`;
+    this.#start(
+      idle.find((other) => !other.entry.lent?.bytes && mayBeFaster(other)),
+      `${member.name} ${pace}`,
+    );
   }
 
   #start(member: Member | undefined, why: string): void {
@@ -105,6 +112,7 @@ export class Race {
     challenger.close();
     challenger.member.rest(true);
     this.#challengers.delete(challenger);
+    this.#dismissed.add(challenger.member);
     const { rows, gauge } = this.#leader;
     // It is tried again only if the leader slows down.
     if (rows > 0) this.#standings.paces.set(challenger.member, Math.min(challenger.gauge.rate, MARGIN * gauge.rate));

@@ -13,7 +13,7 @@ export type Work = (member: Member, signal: AbortSignal) => AsyncIterable<Batch>
 /** One member's work, which is looked at but never waited for. A failure is left with the member. */
 export class Reading {
   readonly member: Member;
-  /** In rows. Bytes that make no row yet end a silence too. */
+  /** In rows, or in bytes if the work gives none. Bytes that make no row yet end a silence too. */
   readonly gauge: Gauge;
   /** How many have been taken. */
   rows = 0;
@@ -24,6 +24,7 @@ export class Reading {
   #batch: Batch | undefined;
   #change: SchemaChange | undefined;
   #pulling = false;
+  #givesRows = true;
   #bytes: number;
 
   constructor(member: Member, work: Work, watch: Watch) {
@@ -32,7 +33,7 @@ export class Reading {
     this.#watch = watch;
     this.#lifetime = lifetimeWithin(watch.signal);
     this.#bytes = member.transfer.bytes;
-    this.#batches = perform(member, work, this.#lifetime.signal);
+    this.#batches = this.#perform(work);
     member.rest(false);
   }
 
@@ -57,10 +58,17 @@ export class Reading {
     this.#batches.return().catch(() => {});
   }
 
+  async *#perform(work: Work): AsyncGenerator<Batch, void> {
+    const begun = work(this.member, this.#lifetime.signal);
+    this.#givesRows = !(begun instanceof Promise);
+    if (begun instanceof Promise) await begun;
+    else yield* begun;
+  }
+
   #pull(): undefined {
     if (this.state !== 'running') return;
     const { bytes } = this.member.transfer;
-    if (bytes > this.#bytes && this.#pulling) this.gauge.arrived(0);
+    if (bytes > this.#bytes && this.#pulling) this.gauge.arrived(this.#givesRows ? 0 : bytes - this.#bytes);
     this.#bytes = bytes;
     this.gauge.wait();
     if (!this.#pulling) void this.#next();
@@ -83,10 +91,4 @@ export class Reading {
     this.#pulling = false;
     this.#watch.notify();
   }
-}
-
-async function* perform(member: Member, work: Work, signal: AbortSignal): AsyncGenerator<Batch, void> {
-  const begun = work(member, signal);
-  if (begun instanceof Promise) await begun;
-  else yield* begun;
 }
