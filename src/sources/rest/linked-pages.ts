@@ -5,7 +5,7 @@ import { withScratch } from '../../data/scratch.ts';
 import { decodeUtf8, encodeUtf8 } from '../../data/utf8.ts';
 import { createDecoder, type Layout } from '../../formats/format.ts';
 import type { Fault, Sniffed } from '../../formats/layout.ts';
-import { onAbort } from '../../io/abort.ts';
+import { lifetimeWithin } from '../../io/abort.ts';
 import type { AllowList } from '../../io/allow.ts';
 import type { Broker } from '../../io/broker.ts';
 import { parseUrl } from '../../io/http.ts';
@@ -80,14 +80,12 @@ export function pagesFrom(first: Resource, following: Following, context: Source
     if (request === start) return whole(first);
     const url = new URL(request.url);
     if (url.origin === start.url.origin) [url.username, url.password] = [start.url.username, start.url.password];
-    const lifetime = new AbortController();
-    const unlisten = onAbort(signal, () => lifetime.abort(signal.reason));
+    const lifetime = lifetimeWithin(signal);
     try {
       return await whole(
         await openResource(url.href, { ...following, meter }, { ...context, signal: lifetime.signal }),
       );
     } finally {
-      unlisten();
       lifetime.abort();
     }
   };
