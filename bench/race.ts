@@ -20,11 +20,7 @@ export async function raceAll(jobs: readonly Job[], options: Options): Promise<b
     const result = await attempt(job.name, () => race(job, options));
     if (!result) continue;
     results.push(result);
-    printRow(
-      job.name,
-      ...timeCells(result.map((side) => side.seconds)),
-      ...result.map((side) => megabytes(side.peakBytes)),
-    );
+    printRace(job.name, result);
   }
   if (results.length > 1) {
     const means = [0, 1].map((side) => geometricMean(results.map((result) => result[side].seconds)));
@@ -33,20 +29,36 @@ export async function raceAll(jobs: readonly Job[], options: Options): Promise<b
   return results.length === jobs.length;
 }
 
+export function printRace(name: string, result: readonly Measurement[]): void {
+  printRow(name, ...timeCells(result.map((side) => side.seconds)), ...result.map((side) => megabytes(side.peakBytes)));
+}
+
 function timeCells([eddyline, duckdb]: number[]): string[] {
   return [seconds(eddyline), seconds(duckdb), times(duckdb / eddyline)];
 }
 
-/** The median time and the highest peak of Eddyline, then of DuckDB. */
 async function race(job: Job, options: Options): Promise<Measurement[]> {
   const check = await checks[job.format](duckdbSql(job), duckdbOracle(options));
+  return alternate(
+    () => checkedRun(eddylineCommand(options, job.format, eddylineSql(job)), check),
+    () => checkedRun(duckdbCommand(options, job.format, duckdbSql(job)), check),
+    options,
+  );
+}
+
+/** The median time and the highest peak of Eddyline, then of DuckDB. */
+export async function alternate(
+  eddyline: () => Promise<Measurement>,
+  duckdb: () => Promise<Measurement>,
+  options: Options,
+): Promise<Measurement[]> {
   const sides = [
-    { name: 'Eddyline', command: eddylineCommand(options, job.format, eddylineSql(job)), runs: [] as Measurement[] },
-    { name: 'DuckDB', command: duckdbCommand(options, job.format, duckdbSql(job)), runs: [] as Measurement[] },
+    { name: 'Eddyline', start: eddyline, runs: [] as Measurement[] },
+    { name: 'DuckDB', start: duckdb, runs: [] as Measurement[] },
   ];
   for (let round = 0; round <= options.runs; round++) {
-    for (const { name, command, runs } of sides) {
-      const run = await checkedRun(command, check).catch((error: Error) => {
+    for (const { name, start, runs } of sides) {
+      const run = await start().catch((error: Error) => {
         throw new Error(`${name} ${error.message}`);
       });
       if (round > 0) runs.push(run);
