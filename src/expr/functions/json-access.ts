@@ -1,7 +1,15 @@
 /** Looking into JSON. A repeated key means its last value. */
 import { compareExact, parseExact, toDouble, type Exact } from '../../data/exact.ts';
 import { canonicalJson, jsonSortKey } from '../../data/json-order.ts';
-import { deeper, jsonElements, jsonKind, jsonMembers, jsonToText, type JsonKind } from '../../data/json-text.ts';
+import {
+  deeper,
+  jsonArray,
+  jsonElements,
+  jsonKind,
+  jsonMembers,
+  jsonToText,
+  type JsonKind,
+} from '../../data/json-text.ts';
 import { parseValue } from '../../data/text-form.ts';
 import { scalar, tableFunction, type ScalarFunction, type Signature, type TableFunction } from '../definition.ts';
 import { invalidArgument, mapElements, memoize } from './support.ts';
@@ -32,7 +40,13 @@ function member(json: string, key: string): string | null {
   return jsonKind(json) === 'object' ? (jsonMembers(json).findLast(([name]) => name === key)?.[1] ?? null) : null;
 }
 
+/** Of a list, it is the list of its objects' members, so that `author.name` is not lost where authors repeat. */
 function memberOfAnyCase(json: string, key: string): string | null {
+  if (jsonKind(json) === 'array') {
+    const objects = jsonElements(json).filter((each) => jsonKind(each) === 'object');
+    const found = objects.flatMap((each) => memberOfAnyCase(each, key) ?? []);
+    return found.length === 0 ? null : jsonArray(found);
+  }
   if (jsonKind(json) !== 'object') return null;
   const members = jsonMembers(json);
   const found =
