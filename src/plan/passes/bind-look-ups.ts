@@ -24,9 +24,6 @@ import {
 } from '../tree.ts';
 import { constantsOf, isRowByRow, originsOf } from './look-up-keys.ts';
 
-/** Where look-ups will not compete with a table's scan, they take its place only for a few constant keys. */
-const MAX_KEYS_BESIDE_SCAN = 100;
-
 /** A look-up, and for each column that it needs, a column of the other side or some constants. */
 interface Binding {
   readonly scan: Scan;
@@ -86,12 +83,9 @@ class Resolver {
     if (plan.kind === 'scan') return this.#binder.relationOf(plan).scan === undefined ? [plan] : plan;
     if (plan.kind === 'join') return this.#resolveJoin(plan);
     if (plan.kind === 'eddy') return this.#resolveEddy(plan);
-    if (plan.kind === 'filter' && plan.input.kind === 'scan') {
+    if (plan.kind === 'filter' && plan.input.kind === 'scan' && !isBound(this.resolve(plan.input))) {
       const binding = this.#bindingFor(plan.input, plan, []);
-      const keys = binding?.values.reduce((count, each) => count * (each as SourceFilter).values.length, 1) ?? 0;
-      const competes = this.#binder.options.adaptive && this.#binder.relationOf(plan.input).local !== true;
-      if (binding && ((keys <= MAX_KEYS_BESIDE_SCAN && !competes) || !isBound(this.resolve(plan.input))))
-        return this.#supplied(plan, binding, ONE_ROW);
+      if (binding !== undefined) return this.#supplied(plan, binding, ONE_ROW);
     }
     const missing: Scan[] = [];
     const resolved = mapChildren(plan, (child) => {
