@@ -52,7 +52,8 @@ export function draft(path: string): Draft {
 /** Of the file that is to be replaced, if there is one. */
 function modeOf(path: string, target: string): number | undefined {
   const stats = statSync(target, { throwIfNoEntry: false });
-  if (path.endsWith('/') || stats?.isFile() === false) {
+  // /dev/stdout may lead to a file, which is then the shell's to write.
+  if (/\/$|^\/dev\/(?:std|fd\/)/.test(path) || stats?.isFile() === false) {
     throw new EddylineError(SqlState.wrongObjectType, `cannot write "${path}", which is not an ordinary file`, {
       hint: 'Name a file. To write to a pipe, run the query itself and choose its --format.',
     });

@@ -23,7 +23,9 @@ export const nodeFiles: FileAccess = {
     return reading(path, () => {
       const stats = statSync(path);
       if (stats.isDirectory()) {
-        throw new EddylineError(SqlState.wrongObjectType, `"${path}" is a folder`, { hint: 'Name a file in it.' });
+        throw new EddylineError(SqlState.wrongObjectType, `"${path}" is a folder`, {
+          hint: `Name a file in it, or several, as in '${join(path, '*.csv')}'.`,
+        });
       }
       if (stats.isFIFO()) return pipeStream(path);
       // Files that the kernel makes up as they are read, as under /proc, claim to be empty.
@@ -83,8 +85,8 @@ function followLinks(path: string): string {
 }
 
 function openFile(path: string): LocalFile {
+  const absolute = realpathSync.native(path);
   const fd = openSync(path, 'r');
-  const absolute = followLinks(path);
   return {
     path: absolute,
     size: fstatSync(fd).size,

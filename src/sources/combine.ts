@@ -45,8 +45,12 @@ function commonType(a: Type, b: Type): Type {
   return ladder?.findLast((type) => type === a || type === b) ?? 'text';
 }
 
-/** Has a CSV or JSON source give as text, or as JSON, the columns that were combined into those, so that 1.50 stays 1.50. */
-export function keepSpelling(relation: Relation, combined: readonly Field[]): void {
+/** Has a source of text give as text, or as JSON, the columns that were combined into those, so that 1.50 stays 1.50. */
+export function keepSpelling(
+  relation: Relation & { keepSpelling?(combined: readonly Field[]): void },
+  combined: readonly Field[],
+): void {
+  relation.keepSpelling?.(combined);
   if (!(relation instanceof FileRelation || relation instanceof RestRelation)) return;
   const { layout } = relation;
   const types = new Map(combined.map(({ name, type }) => [name, type]));

@@ -139,6 +139,34 @@ describe('columns', () => {
     });
   });
 
+  test('an incomplete answer goes on past a bad file, and names it', async () => {
+    const folder = folderOf({
+      'a.csv': 'n\n1\n',
+      'b.csv': 'n\n"',
+      'c.csv.gz': gzipSync('n\n').subarray(0, 9),
+      'd.csv': 'n\n2\n',
+    });
+    const answer = await connectOnDisk().query(`SELECT n FROM '${folder}/*'`, [], { allowIncomplete: true });
+    expect(answer).toMatchObject({ status: 'incomplete', rows: [{ n: 1 }, { n: 2 }] });
+    expect(answer.sources[0].error).toMatch(/b\.csv.*c\.csv\.gz/);
+  });
+
+  test('XML keeps its spelling, and finds a field that follows the rows in each file', async () => {
+    const shelf = (rows: string, name: string): string => `<shelf>${rows}<name>${name}</name></shelf>`;
+    const folder = folderOf({
+      'a.xml': shelf('<book><v>x</v></book>', 'A'),
+      'b.xml': shelf(
+        lines(5000, () => '<book><v>1.50</v></book>'),
+        'B',
+      ),
+    });
+    const sql = `SELECT DISTINCT name, v FROM read_xml('${folder}/*', path => '/shelf/book') ORDER BY 1`;
+    expect(await valuesOf(connectOnDisk({ sizes: SMALL }), sql)).toEqual([
+      ['A', 'x'],
+      ['B', '1.50'],
+    ]);
+  });
+
   test.each([1, 2, 3, 4, 5, 6, 7, 8])('files give what their concatenation does, seed %i', async (seed) => {
     const random = seededRandom(seed);
     const kinds = [['1', '22'], ['1.50', '3'], ['"x"', '7.0'], ['null'], ['"2026-01-02"']];
@@ -261,7 +289,7 @@ describe('many files', () => {
   test('a late type fetches no URL again, and a LIMIT fetches few', async () => {
     const { db, host } = connectTo({ routes });
     expect((await db.query('SELECT sum(n) FROM read_csv($1)', [urls])).rows).toEqual([{ sum: 1720.5 }]);
-    expect(host.requests.length).toBeLessThan(70);
+    expect(host.requests.length).toBe(60);
     const before = host.requests.length;
     await db.query('SELECT * FROM read_csv($1) LIMIT 2', [urls]);
     expect(host.requests.length - before).toBe(16);

@@ -1,5 +1,5 @@
 /** An answer as the terminal shows it: the table, the sources, and a line that says what the answer is. */
-import { counted } from '../../api/progress.ts';
+import { counted } from '../../data/counted.ts';
 import type { Answer } from '../../api/results.ts';
 import type { Palette } from './palette.ts';
 import { formatDuration, progressLines } from './progress.ts';

@@ -1,6 +1,6 @@
 /** How far each source has been read. */
 import stringWidth from 'string-width';
-import { counted } from '../../api/progress.ts';
+import { counted } from '../../data/counted.ts';
 import type { SourceProgress } from '../../api/results.ts';
 import type { Palette } from './palette.ts';
 import { cut, cutStart, neutralise, pad } from './text.ts';

@@ -35,9 +35,9 @@ export class SetColumns {
   }
 
   learn(columns: readonly Field[]): void {
+    if (areSame(columns, this.#ofFiles)) return;
     const combined = combinedColumns([this.#ofFiles, columns]);
-    if (combined.length === this.#ofFiles.length && combined.every((field, i) => isSame(field, this.#ofFiles[i])))
-      return;
+    if (areSame(combined, this.#ofFiles)) return;
     this.#ofFiles = combined;
     // A hidden `filename` gives way to the files' own.
     this.#ofPaths = this.#ofPaths.filter(
@@ -113,6 +113,10 @@ export class SetColumns {
     const placeOf = ({ name }: Field): number => places.get(name) ?? places.size;
     return fields.toSorted((a, b) => placeOf(a) - placeOf(b));
   }
+}
+
+function areSame(a: readonly Field[], b: readonly Field[]): boolean {
+  return a.length === b.length && a.every((field, i) => isSame(field, b[i]));
 }
 
 function isSame(a: Field, b: Field): boolean {

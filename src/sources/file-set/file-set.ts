@@ -12,6 +12,7 @@ import type { Batch } from '../../data/batch.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Field, Type } from '../../data/types.ts';
 import type { FileAddress } from '../../io/source-file.ts';
+import { totalOf } from '../../io/transfers.ts';
 import { blame } from '../blame.ts';
 import type { Reading } from '../open-file.ts';
 import type { ReadContext } from '../readers/reader.ts';
@@ -19,7 +20,7 @@ import type { SplitScan } from '../split-scan.ts';
 import { SetColumns } from './columns.ts';
 import { inTurn, KEPT_OPEN, Member, Shelf } from './member.ts';
 import { partitionColumns, type PathColumn } from './path-columns.ts';
-import { SetScan, type Files } from './set-scan.ts';
+import { SetScan, surveyAll, type Files } from './set-scan.ts';
 
 /** A file's sample and splits are smaller than if it stood alone, since there are others to learn from and to share out. */
 const SAMPLE_BYTES = 128 << 10;
@@ -42,6 +43,7 @@ export class FileSet implements Relation, Files {
   readonly #context: ReadContext;
   readonly #members: readonly Member[];
   readonly #listing: Transfer;
+  readonly #total = totalOf(() => [this.#listing, ...this.#members.map(({ transfer }) => transfer)]);
   readonly #declared: ReadonlyMap<string, Type>;
   /** The name that was asked for the column of file names. */
   readonly #filename: string | undefined;
@@ -58,6 +60,7 @@ export class FileSet implements Relation, Files {
   /** Where a filter might rule files out, or there are too many downloads to hold, the scan opens them and not this. */
   static async open(...given: ConstructorParameters<typeof FileSet>): Promise<FileSet> {
     const set = new FileSet(...given);
+    given[2].report?.(set.#total);
     if (!set.#partitioned) await set.sample(set.local ? set.#members : set.#members.slice(0, KEPT_OPEN));
     set.schema.publish();
     return set;
@@ -114,17 +117,9 @@ export class FileSet implements Relation, Files {
   }
 
   get transfer(): Transfer {
-    const parts = [...(this.#wanted.size > 0 ? this.#wanted : this.#members)].map(({ transfer }) => transfer);
-    const total = (count: (part: Transfer) => number | undefined): number =>
-      parts.reduce((sum, part) => sum + (count(part) ?? 0), count(this.#listing) ?? 0);
-    const sized = parts.every(({ totalBytes }) => totalBytes !== undefined);
-    return {
-      bytes: total(({ bytes }) => bytes),
-      totalBytes: sized ? total(({ totalBytes }) => totalBytes) + this.#listing.bytes : undefined,
-      requests: total(({ requests }) => requests),
-      retries: total(({ retries }) => retries),
-      throttled: parts.some(({ throttled }) => throttled),
-    };
+    const wanted = this.#wanted.size > 0 ? [...this.#wanted] : this.#members;
+    const size = wanted.reduce((sum, { transfer }) => sum + (transfer.totalBytes ?? NaN), this.#listing.bytes);
+    return { ...this.#total, totalBytes: Number.isNaN(size) ? undefined : size };
   }
 
   get work(): number {
@@ -165,7 +160,7 @@ export class FileSet implements Relation, Files {
     }
     const surveyed = wait || this.local ? members : [];
     for await (const [member, relation] of this.inTurn(surveyed)) {
-      await relation.survey?.(wait);
+      await (wait ? surveyAll(relation) : relation.survey?.(false));
       member.remember(relation);
       this.learn(member, relation);
     }

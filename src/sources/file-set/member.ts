@@ -75,6 +75,7 @@ export class Member {
   readonly #address: FileAddress;
   readonly #shelf: Shelf;
   #users = 0;
+  #lost = false;
   #opening: Opening | undefined;
   #past = NO_TRANSFER;
   #kept: Resource | undefined;
@@ -114,20 +115,41 @@ export class Member {
   }
 
   release(): void {
-    if (--this.#users > 0) return;
     const { idle, context } = this.#shelf;
-    const { lifetime, resource } = this.#opening as Opening;
-    if (context.signal.aborted) return;
+    if (--this.#users > 0 || context.signal.aborted) return;
     // A pipe cannot be opened twice.
-    if (idle.size < KEPT_OPEN || (resource?.local === false && !this.remote) || this.#address.location === STDIN) {
-      idle.add(this);
-      return;
-    }
+    if (this.#opening?.resource?.local === false && schemeOf(this.#address.location) === undefined) return;
+    idle.add(this);
+    if (idle.size > KEPT_OPEN) ([...idle].findLast((member) => member.#isAtHand) ?? this).#close();
+  }
+
+  /** Whether it could be opened again with no request. */
+  get #isAtHand(): boolean {
+    return !this.remote || this.#opening?.resource?.input.ended === true;
+  }
+
+  #close(): void {
+    const { lifetime, resource } = this.#opening as Opening;
     this.#past = { ...this.transfer, throttled: false };
     if (this.remote && resource?.input.ended === true)
       this.#kept ??= { ...resource, input: this.#shelf.keep(resource.input), transfer: NO_TRANSFER };
+    this.#shelf.idle.delete(this);
     this.#opening = undefined;
     lifetime.abort(CLOSED);
+  }
+
+  /** Throws, unless the query may go on without the rest of this file. */
+  lose(error: unknown): void {
+    const { context } = this.#shelf;
+    context.signal.throwIfAborted();
+    if (
+      !(error instanceof EddylineError) ||
+      error.code.startsWith('42') ||
+      error.code === SqlState.invalidParameterValue
+    )
+      throw error;
+    if (!this.#lost) context.lost(error, true);
+    this.#lost = true;
   }
 
   /** Keeps what the open file has shown of its columns beyond its sample. */
@@ -167,7 +189,9 @@ export async function* inTurn(
   try {
     while (next < members.length) {
       while (begun < Math.min(next + 1 + ahead, members.length)) openings.push(members[begun++].acquire());
-      yield [members[next], await (openings.shift() as Promise<Relation>)];
+      const member = members[next];
+      const relation = await openings.shift()?.catch((error: unknown) => member.lose(error));
+      if (relation) yield [member, relation];
       members[next++].release();
       // Local files never wait, so nothing else would give a timeout or an interrupt its turn.
       if (next % FILES_PER_BREATH === 0) await clock.breathe();

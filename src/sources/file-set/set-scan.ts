@@ -49,6 +49,7 @@ export class SetScan {
     try {
       const ahead = this.#request.limit === undefined ? undefined : AHEAD_OF_LIMIT;
       for await (const [member, relation] of files.inTurn(members, ahead)) {
+        if (this.#mayHide(relation)) await surveyAll(relation);
         const { shape, request } = this.#prepare(member, relation);
         files.schema.ordered = member.scanned = true;
         const scan = threads === undefined ? undefined : splitScan(relation, request, threads, this.#signal);
@@ -79,6 +80,13 @@ export class SetScan {
     if (!watchNewColumns || limit !== undefined) return;
     await files.sample(members, this.#signal);
     this.#check(1, DECLARE);
+  }
+
+  /** A scan does not watch for a hidden column, such as a field of the rows' ancestor that comes after them. */
+  #mayHide({ mayGrow, columns }: Relation): boolean {
+    const lacks = ({ name }: Field): boolean =>
+      !this.#files.schema.isOfPath(name) && !columns.some((own) => own.name === name);
+    return mayGrow === true && this.#to.some((field) => field.hidden === true && lacks(field));
   }
 
   /** `line` is where the file showed what it now does. */
@@ -123,7 +131,8 @@ export class SetScan {
           if (seen < item.length) yield naming(member.name, () => shaped(item.slice(seen, item.length), shape));
         }
       } catch (error) {
-        if (!(error instanceof SchemaChange)) throw blamed(error, member.name);
+        this.#signal.throwIfAborted();
+        if (!(error instanceof SchemaChange)) return member.lose(blamed(error, member.name));
         ({ line } = error);
       }
       // A sparse file could surprise once for each column.
@@ -140,4 +149,9 @@ export class SetScan {
     this.#files.schema.publish();
     return new SchemaChange(error.column, error.line, `That is in ${member.name}. ${DECLARE}`);
   }
+}
+
+/** A relation may end its survey at the first change. */
+export async function surveyAll(relation: Relation): Promise<void> {
+  while ((await relation.survey?.(true)) === true);
 }
