@@ -5,8 +5,6 @@ import { EddylineError, SqlState } from '../data/errors.ts';
 import { excerpt } from '../data/excerpt.ts';
 import { didYouMean } from '../data/suggest.ts';
 
-export { isDelimiter } from '../catalog/formats/csv.ts';
-
 export type NamedOptions = Readonly<Record<string, unknown>>;
 
 export function readOptions<F extends FileFormat>(format: F, named: NamedOptions): ReadOptionsOf<F> {

@@ -155,5 +155,3 @@ export async function* transcoded(stream: AsyncIterable<Uint8Array>, decoder: Te
   }
   yield convert(new Uint8Array(), false);
 }
-
-export const isGzip = (head: Uint8Array): boolean => packingOf(head) !== undefined;
