@@ -2,6 +2,8 @@
 import { EddylineError, type ErrorData } from '../data/errors.ts';
 import type { Input } from '../io/input.ts';
 
+const CHUNK_BYTES = 1 << 20;
+
 export function blame(error: ErrorData & { readonly cause?: unknown }, source: string, line?: number): EddylineError {
   const { code, message, hint, cause } = error;
   const named = line === undefined && message.includes(`"${source}"`);
@@ -26,8 +28,12 @@ export function naming<T>(source: string, work: () => T): T {
 /** If the input has failed, throws why, at the line where its bytes run out. `position` is known to be on `line`. */
 export function checkInput(input: Input, source: string, position: number, line: number): void {
   if (input.failure === undefined) return;
-  const rest = new Uint8Array(input.size - position);
-  input.read(rest, position);
-  const breaks = rest.reduce((count, byte) => count + Number(byte === 0x0a), 0);
+  const buffer = new Uint8Array(Math.min(input.size - position, CHUNK_BYTES));
+  let breaks = 0;
+  for (let start = position; start < input.size; start += CHUNK_BYTES) {
+    const part = buffer.subarray(0, input.size - start);
+    input.read(part, start);
+    for (let i = 0; i < part.length; i++) breaks += Number(part[i] === 0x0a);
+  }
   throw blame(input.failure, source, line + breaks);
 }

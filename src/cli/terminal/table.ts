@@ -40,7 +40,7 @@ export function textRows(
   return batch.toRows(columns.map(({ type }) => type)).map((row) =>
     row.map((value, i) => {
       if (value === null) return null;
-      const text = formatValue(columns[i].type, value, { timeZone, scale: columns[i].scale, iso: true });
+      const text = formatValue(columns[i].type, value, { ...columns[i], timeZone, iso: true });
       return neutralise(text.length > maxLength ? `${text.slice(0, maxLength)}…` : text);
     }),
   );

@@ -58,7 +58,8 @@ export class Cells {
 }
 
 /** How the vector can be written as it is, if it can. */
-function directKind({ type }: Field, vector: Vector, { syntax, wary }: Layout): Kind | undefined {
+function directKind({ type, reached }: Field, vector: Vector, { syntax, wary }: Layout): Kind | undefined {
+  if (reached === true && syntax === 'csv') return undefined;
   if (vector.layout === 'text') return type === 'json' && syntax === 'json' ? 'json' : 'text';
   if (vector.layout === 'object' || wary) return undefined;
   if (type === 'bigint' || type === 'numeric') return 'decimal';
@@ -67,8 +68,8 @@ function directKind({ type }: Field, vector: Vector, { syntax, wary }: Layout): 
 }
 
 /** The general path, which makes a string for each cell. */
-function formatted({ type, scale }: Field, vector: Vector, { syntax, timeZone }: Layout): Vector {
-  const style = { timeZone, scale, iso: true };
+function formatted({ type, scale, reached }: Field, vector: Vector, { syntax, timeZone }: Layout): Vector {
+  const style = { timeZone, scale, reached, iso: true };
   const format = syntax === 'json' ? jsonOf : formatValue;
   const strings = valuesOf(type, vector).map((value) => (value === null ? null : format(type, value, style)));
   return vectorOf('text', strings);
