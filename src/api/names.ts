@@ -10,8 +10,8 @@ import type { UserFunction } from './user-function.ts';
 export type Entry =
   | ({ readonly kind: 'view' } & View)
   | ({ readonly kind: 'table'; readonly source: MemoryTable } & Named)
-  /** Given to `register`. */
-  | ({ readonly kind: 'source'; readonly source: Source } & Named)
+  /** Given to `register`, or a catalog's. */
+  | ({ readonly kind: 'source'; readonly source: Source; readonly isFile?: boolean } & Named)
   | ({ readonly kind: 'index'; readonly table: MemoryTable; readonly drop: () => void } & Named);
 
 /** What a connection has defined. As in PostgreSQL, views, tables and indexes share one set of names. */

@@ -69,7 +69,7 @@ export class Session implements Connection {
   readonly names = new Names();
   settings: Settings = DEFAULT_SETTINGS;
   readonly pool: Pool;
-  readonly #host: Host;
+  readonly host: Host;
   readonly #threads: ThreadPool;
   readonly broker: Broker;
   readonly allow: readonly string[] | undefined;
@@ -85,7 +85,7 @@ export class Session implements Connection {
       throw invalidOption('allow', options.allow, 'a list of folders and URL prefixes');
     for (const [name, value] of Object.entries(options.settings ?? {}))
       this.settings = withSetting(this.settings, name, String(value));
-    this.#host = host;
+    this.host = host;
     this.broker = new Broker(host, () => this.settings.http_timeout * 1000);
     this.allow = options.allow;
     this.#sizes = sizes;
@@ -139,14 +139,14 @@ export class Session implements Connection {
     const every = millisecondsOf(options.every ?? DEFAULT_EVERY_MS, 'every');
     const maxRows = wholeOption(options.maxRows, 'maxRows', 0) ?? Infinity;
     const call = this.#call(sql, params, options);
-    const started = this.#host.clock.now();
+    const started = this.host.clock.now();
     try {
       const last = await call.last();
       if (last instanceof Query) {
         yield* newest(snapshots(last, { every, maxRows, heartbeat: options.heartbeat ?? false }), () => call.cancel());
       } else {
         const { columns, batch } = last;
-        const elapsedMs = Math.round(this.#host.clock.now() - started);
+        const elapsedMs = Math.round(this.host.clock.now() - started);
         yield {
           status: 'final',
           columns,
@@ -190,7 +190,7 @@ export class Session implements Connection {
     const cleanups = [
       onAbort(this.#closing.signal, closed),
       signal && onAbort(signal, () => cancel(signal.reason)),
-      timeoutMs === undefined ? undefined : this.#host.clock.after(timeoutMs, timedOut),
+      timeoutMs === undefined ? undefined : this.host.clock.after(timeoutMs, timedOut),
       // A reader who has stopped pulling must not keep downloads going.
       onAbort(controller.signal, () => queries.forEach((query) => query.tables.disconnect())),
     ];
@@ -228,7 +228,7 @@ export class Session implements Connection {
   #anticipate(sql: string): void {
     if (this.allow !== undefined) return;
     const paths = sql.slice(0, ANTICIPATED_LENGTH).match(/(?<=')[^':]+\.(csv|tsv|json|jsonl|ndjson)(?=')/g) ?? [];
-    this.#threads.prepare(Math.max(0, ...paths.map((path) => this.#host.sizeOf(path))) / SIZES.splitBytes);
+    this.#threads.prepare(Math.max(0, ...paths.map((path) => this.host.sizeOf(path))) / SIZES.splitBytes);
   }
 
   #queryContext(params: readonly unknown[], signal: AbortSignal): QueryContext {
@@ -250,7 +250,7 @@ export class Session implements Connection {
         params: params.map((param) => parameterOf(param, timeZone)),
         integerDivision: settings.integer_division,
         pushdown: settings.pushdown,
-        now: Math.round(this.#host.clock.now() * 1000),
+        now: Math.round(this.host.clock.now() * 1000),
       },
       tuning: {
         routing,
@@ -263,7 +263,7 @@ export class Session implements Connection {
       functions: names.functions,
       refinement,
       sourceOf,
-      host: this.#host,
+      host: this.host,
       pool,
       threads: this.#threads,
       signal,

@@ -1,6 +1,7 @@
 /** What each kind of statement does. */
 import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState, unsupported } from '../data/errors.ts';
+import type { Host } from '../host/host.ts';
 import type { AllowList } from '../io/allow.ts';
 import type { TableReference } from '../plan/bind/binder.ts';
 import { explain } from '../plan/explain.ts';
@@ -19,6 +20,7 @@ import { changeTable } from './tables.ts';
 export interface Connection {
   readonly names: Names;
   readonly allow: AllowList;
+  readonly host: Host;
   settings: Settings;
 }
 
@@ -69,9 +71,14 @@ export async function execute(
       const count = await copy(statement, connection.allow, start);
       return { columns: [{ name: 'count', type: 'bigint' }], batch: Batch.fromRows(['bigint'], [[count]]) };
     }
-    case 'drop':
-      drop(statement, names, start);
+    case 'createIndex':
+    case 'dropIndexOn':
+    case 'drop': {
+      const rest = await (await import('./file-indexes.ts')).changeFileIndexes(statement, connection, start);
+      if (rest?.kind === 'drop') drop(rest, names, start);
+      else if (rest !== undefined) await changeTable(rest, names, start);
       return NO_RESULT;
+    }
     default:
       await changeTable(statement, names, start);
       return NO_RESULT;

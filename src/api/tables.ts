@@ -29,7 +29,7 @@ export async function changeTable(statement: TableStatement, names: Names, start
   }
   const entry = names.get(name, position);
   if (entry.kind !== 'table') {
-    const hint = 'Only tables made by CREATE TABLE can be changed or indexed.';
+    const hint = 'Only tables made by CREATE TABLE can be changed, and only those and single files indexed.';
     throw new EddylineError(SqlState.wrongObjectType, `"${name.text}" is a ${entry.kind}, not a table`, {
       position,
       hint,
@@ -155,6 +155,10 @@ function stored(value: ast.Expression | undefined, column: TableColumn): ast.Exp
 
 function columnNamed(text: string): ast.Expression {
   return { kind: 'name', parts: [{ text, quoted: true }], position: undefined };
+}
+
+export function everythingIn(name: ast.Name): ast.Query {
+  return select([], { kind: 'table', name: [name], position: undefined });
 }
 
 function queryOf(body: ast.Query['body']): ast.Query {

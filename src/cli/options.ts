@@ -20,6 +20,7 @@ Options:
       --threads N       use at most N threads
       --memory SIZE     limit working memory, as in 512MB or 4GB
       --temp-dir DIR    keep temporary files in DIR
+      --cache-dir DIR   keep the indexes of files in DIR
       --timeout TIME    fail if no final answer comes within TIME, as in 30s
       --allow-incomplete
                         if a source fails, answer from the others and say so
@@ -45,6 +46,7 @@ const FLAGS = {
   threads: { type: 'string' },
   memory: { type: 'string' },
   'temp-dir': { type: 'string' },
+  'cache-dir': { type: 'string' },
   timeout: { type: 'string' },
   'allow-incomplete': { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
@@ -67,6 +69,7 @@ export interface Options {
     readonly threads?: number;
     readonly memory?: string;
     readonly tempDir?: string;
+    readonly cacheDir?: string;
     readonly settings: Record<string, string>;
   };
 }
@@ -90,6 +93,7 @@ export function parseOptions(args: readonly string[], onTerminal: boolean): Opti
       threads: threadCount(last('threads')),
       memory: last('memory'),
       tempDir: last('temp-dir'),
+      cacheDir: last('cache-dir'),
       settings: Object.fromEntries((flags.get('set') ?? []).map(setting)),
     },
   };

@@ -1,4 +1,5 @@
 /** Everything that the engine needs from outside. Tests supply a virtual clock, network and threads. */
+import type { Cache } from './cache.ts';
 
 export interface Host extends FileAccess {
   readonly clock: Clock;
@@ -11,6 +12,8 @@ export interface Host extends FileAccess {
   sizeOf(path: string): number;
   /** Absent where there are no folders to search or write to. */
   readonly disk?: Disk;
+  /** Where indexes are kept. */
+  readonly cache?: Cache;
   /** The variables of the process, if there is one. */
   readonly environment?: Readonly<Record<string, string | undefined>>;
   /** Standard input. It can be read once. As with pipes, `return` lets go at once, even of a waiting read. */

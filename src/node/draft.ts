@@ -20,11 +20,12 @@ const FATAL_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const unfinished = new Set<Draft>();
 
-export function draft(path: string): Draft {
+/** Without a mode, it gets that of the file which it replaces. */
+export function draft(path: string, givenMode?: number): Draft {
   // Past any link, which then leads to the new file.
   const target = nodeFiles.realPath(path);
   const temporary = join(dirname(target), `.eddyline-${crypto.randomUUID()}.tmp`);
-  const mode = writing(path, () => modeOf(path, target));
+  const mode = givenMode ?? writing(path, () => modeOf(path, target));
   const fd = writing(path, () => openSync(temporary, 'wx', mode));
   const file: Draft = {
     append: (bytes) => writing(path, () => writeFileSync(fd, bytes)),

@@ -84,7 +84,7 @@ function followLinks(path: string): string {
   }
 }
 
-function openFile(path: string): LocalFile {
+export function openFile(path: string): LocalFile {
   const absolute = realpathSync.native(path);
   const fd = openSync(path, 'r');
   return {

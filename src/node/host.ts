@@ -1,6 +1,7 @@
 /** The Host on Node. Whatever a small query may not need is loaded on first use, since start-up time counts. */
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import type { Clock, Hash, Host } from '../host/host.ts';
+import { nodeCache } from './cache.ts';
 import { draft } from './draft.ts';
 import { nodeFetch } from './fetch.ts';
 import { createTempFile, list, nodeFiles, sizeOf } from './files.ts';
@@ -24,11 +25,15 @@ export function createHash(): Hash {
   return { update: (bytes) => hash.update(bytes), digest: () => hash.copy().digest('hex') };
 }
 
-export function nodeHost(workerUrl: URL, { tempDir }: { readonly tempDir?: string } = {}): Host {
+export function nodeHost(
+  workerUrl: URL,
+  { tempDir, cacheDir }: { readonly tempDir?: string; readonly cacheDir?: string } = {},
+): Host {
   return {
     ...nodeFiles,
     sizeOf,
     disk: { list, draft },
+    cache: nodeCache(cacheDir),
     environment: process.env,
     clock,
     fetch: nodeFetch,

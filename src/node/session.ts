@@ -10,6 +10,8 @@ export interface ConnectOptions extends SessionOptions {
   readonly catalog?: string | CatalogDefinition;
   /** Where downloads that outgrow memory are kept while a query runs. The default is the system's folder. */
   readonly tempDir?: string;
+  /** Where the indexes of files are kept. The default is `eddyline` in the user's cache folder. */
+  readonly cacheDir?: string;
 }
 
 export function openSession(options: ConnectOptions): Session {

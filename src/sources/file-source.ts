@@ -12,6 +12,7 @@ import { Meter } from '../io/request.ts';
 import { SourceFile, type FileAddress } from '../io/source-file.ts';
 import { blamed } from './blame.ts';
 import { FileSet } from './file-set/file-set.ts';
+import { openIndexed } from './index/open.ts';
 import { openWithLifetime } from './lifetime.ts';
 import { openFile, type Reading } from './open-file.ts';
 import type { Sizes } from './record-cursor.ts';
@@ -72,8 +73,11 @@ export async function openFiles(
     };
     const addresses = (await Promise.all([written].flat().map(matchesOf))).flat();
     const single = addresses[0].location === written;
-    if (single && !combining.filename && !combining.hivePartitioning)
-      return await openFile(new SourceFile(addresses[0], context), reading, context);
+    if (single && !combining.filename && !combining.hivePartitioning) {
+      const file = new SourceFile(addresses[0], context);
+      const open = (): Promise<Relation> => openFile(file, reading, context);
+      return await openIndexed({ file, format: reading.format, options: reading.options, context, open });
+    }
     const files = addresses.map((address) => ({ address, name: nameOf(address.location) }));
     return await FileSet.open(
       files,

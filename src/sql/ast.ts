@@ -259,10 +259,19 @@ export type Statement =
   | ({
       readonly kind: 'createIndex';
       readonly index?: Name;
+      /** Reads the table, if that is a file and so has no name. */
+      readonly file?: Query;
       readonly columns: readonly Name[];
       readonly unique: boolean;
       readonly ifNotExists: boolean;
     } & Target)
+  /** `query` reads the table. Without columns, it means all its indexes. */
+  | {
+      readonly kind: 'dropIndexOn';
+      readonly query: Query;
+      readonly columns: readonly Name[];
+      readonly ifExists: boolean;
+    }
   | ({ readonly kind: 'insert'; readonly columns: readonly Name[]; readonly query: Query } & Target)
   | ({
       readonly kind: 'update';

@@ -4,6 +4,7 @@ import type { Statement } from './ast.ts';
 import { Context } from './context.ts';
 import { toPostgres } from './dialect.ts';
 import { convertExpression } from './expression.ts';
+import { parseIndexOnFile, type ParseOne } from './file-index.ts';
 import { convertQuery } from './query.ts';
 import { Script, type Parser, type Token } from './script.ts';
 import { convertStatement } from './statement.ts';
@@ -26,7 +27,8 @@ export function loadParser(): Promise<Parser> {
 export async function parse(sql: string): Promise<Statement[]> {
   const parser = await loadParser();
   const script = scan(parser, sql);
-  return script.statements.map((tokens) => parseStatement(parser, script, tokens));
+  const one: ParseOne = (tokens, rewrite) => parseStatement(parser, script, tokens, rewrite);
+  return script.statements.map((tokens) => parseIndexOnFile(script, tokens, one) ?? one(tokens));
 }
 
 /** Whether a prompt should stop asking for more: the text is empty, ends in a semicolon, or is past mending. */
@@ -57,8 +59,12 @@ function scan(parser: Parser, sql: string): Script {
   }
 }
 
-function parseStatement(parser: Parser, script: Script, tokens: readonly Token[]): Statement {
-  const rewrite = toPostgres(parser, script, tokens);
+function parseStatement(
+  parser: Parser,
+  script: Script,
+  tokens: readonly Token[],
+  rewrite = toPostgres(parser, script, tokens),
+): Statement {
   try {
     const node = parser.parseSync(rewrite.text).stmts?.[0].stmt;
     const context = new Context(script, tokens, rewrite, { expression: convertExpression, query: convertQuery });

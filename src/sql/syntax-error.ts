@@ -23,7 +23,7 @@ const HINTS: readonly (readonly [RegExp, string])[] = [
   [/^\^from\b/, 'A query starts with SELECT, as in SELECT * FROM ...'],
   [/\b(from|join) (\S+ \^[/:-]|\^[/.~])/, "Put a path or URL in single quotes, as in FROM 'data/sales.csv'."],
   [/\bas \^'/, 'Quote an alias with double quotes. Single quotes make a string.'],
-  [/\b(into|update|table|on|delete from) \^'/, 'Only a table made by CREATE TABLE can be named here, not a file.'],
+  [/\b(into|update|table|delete from) \^'/, 'Only a table made by CREATE TABLE can be named here, not a file.'],
   [/(select|,|\(|=) \^\[/, 'Write an array as ARRAY[1, 2, 3].'],
   [/\binterval \^\d/, "Quote the amount, as in INTERVAL '3 days'."],
   [/\^\?|\? \^/, 'Parameters are written $1, $2 and so on.'],

@@ -75,7 +75,7 @@ CREATE VIEW wrong AS SELECT prise FROM stock;
 DELETE FROM cheap;
 --| error 42809: "cheap" is a view, not a table
 --| at 13: cheap;
---| hint: Only tables made by CREATE TABLE can be changed or indexed.
+--| hint: Only tables made by CREATE TABLE can be changed, and only those and single files indexed.
 DROP TABLE cheap;
 --| error 42809: "cheap" is not a table
 SHOW TABLES;
