@@ -180,10 +180,7 @@ export class PagedFile implements TempFile {
     const scanning = index > 0 && index === this.#lastFixed + 1 && this.#buffers.evictable > CLUSTER_PAGES * PAGE_BYTES;
     let count = 1;
     while (scanning && count < CLUSTER_PAGES && isOnDisk(index + count)) count++;
-    for (const frame of this.#frames.values()) {
-      if (this.#frames.size + count <= this.#mostPages) break;
-      if (frame.fixes === 0) this.evict(frame);
-    }
+    if (this.#frames.size + count > this.#mostPages) this.#shrinkTo(this.#mostPages - count);
     const pages: Page[] = [];
     try {
       while (pages.length < count) pages.push(this.#buffers.pages.take());
@@ -198,6 +195,13 @@ export class PagedFile implements TempFile {
       this.#buffers.enqueue(frame, false);
     }
     return this.#frames.get(index) as Frame;
+  }
+
+  #shrinkTo(pages: number): void {
+    for (const frame of this.#frames.values()) {
+      if (this.#frames.size <= pages) return;
+      if (frame.fixes === 0) this.evict(frame);
+    }
   }
 
   #readInto(pages: readonly Page[], position: number): void {

@@ -8,6 +8,7 @@ import { KeyTable } from './key-table.ts';
 import { PAGE_BYTES } from './page.ts';
 import type { Memory } from './pool.ts';
 import { SpillFile } from './spill-file.ts';
+import { stepwise } from './stepwise.ts';
 
 /** Each partition that is being written needs a page, and together they may have an eighth of the budget. */
 const BUDGET_PER_PARTITION = 8 * PAGE_BYTES;
@@ -158,7 +159,7 @@ function* cut(
     const parts: Stream[] = [];
     for (const [i, stream] of streams.entries()) {
       const partitions = new Partitions(stream, partitioner, memory);
-      for (const batch of batchesOf(files[i])) yield void partitions.append(batch);
+      yield* stepwise(batchesOf(files[i]), (batch) => partitions.append(batch));
       parts.push({ ...stream, partitions: partitions.take(), kept: false });
     }
     release(files);
@@ -207,7 +208,8 @@ function* fitsCondensed(streams: readonly Stream[], files: Files, memory: Memory
     );
     for (const batch of batchesOf(files[i])) {
       if (keys.size * rowBytes > room) break;
-      yield void keys.add(batch.pick(stream.key));
+      keys.add(batch.pick(stream.key));
+      yield undefined;
     }
     own.release();
     room -= keys.size * rowBytes;

@@ -49,14 +49,10 @@ function randomCsv(dice: Dice): string {
   );
 }
 
-async function withViews(
-  db: Database,
-  place: string,
-  rowsOf = (_: string): number | string => 'ALL',
-): Promise<Database> {
+async function withViews(db: Database, place: string, rowsOf?: (name: string) => number): Promise<Database> {
   for (const name of TABLES) {
     const scan = `read_csv('${place}${name}.csv', header => false, columns => '${COLUMNS}')`;
-    await db.query(`CREATE OR REPLACE VIEW ${name} AS SELECT * FROM ${scan} LIMIT ${rowsOf(name)}`);
+    await db.query(`CREATE OR REPLACE VIEW ${name} AS SELECT * FROM ${scan} LIMIT ${rowsOf?.(name) ?? 'ALL'}`);
   }
   return db;
 }

@@ -7,6 +7,7 @@ import { batchesOf, piecesOf } from '../../storage/partitions.ts';
 import type { Memory } from '../../storage/pool.ts';
 import { Sorter } from '../../storage/sort/sorter.ts';
 import { SpillFile } from '../../storage/spill-file.ts';
+import { stepwise } from '../../storage/stepwise.ts';
 import { ZSet } from '../../storage/z-set.ts';
 import { typesOf } from '../columns.ts';
 import type { Task } from '../operator.ts';
@@ -52,8 +53,9 @@ export class ExternalValues implements Collection {
   *settle(): Task {
     const { args, distinct } = this.#call;
     const net = distinct || this.#retracting ? this.#consolidated() : this.entries();
-    for (const batch of this.#sorted(copies(net, distinct === true)))
-      yield void (batch && this.#plain.add(groupsOf(batch), columnRange(batch, 1, 1 + args.length)));
+    yield* stepwise(this.#sorted(copies(net, distinct === true)), (batch) =>
+      this.#plain.add(groupsOf(batch), columnRange(batch, 1, 1 + args.length)),
+    );
   }
 
   results(groups: Int32Array): Vector {
@@ -67,7 +69,7 @@ export class ExternalValues implements Collection {
       yield undefined;
       if (piece === undefined) continue;
       const sums = new ZSet(types, this.#memory, this.#call.distinct ? 'equal' : 'identical');
-      for (const batch of batchesOf(piece.files[0])) yield void sums.add(batch);
+      yield* stepwise(batchesOf(piece.files[0]), (batch) => sums.add(batch));
       yield* sums.batches();
       sums.release();
     }
@@ -82,7 +84,7 @@ export class ExternalValues implements Collection {
       position: 1 + args.length + i,
     }));
     const sorter = new Sorter({ types: this.#types.slice(0, 1 + args.length), keys }, this.#memory);
-    for (const batch of rows) yield void (batch && sorter.add(batch));
+    yield* stepwise(rows, (batch) => sorter.add(batch));
     yield* sorter.batches();
     sorter.release();
   }

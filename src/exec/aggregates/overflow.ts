@@ -8,6 +8,7 @@ import type { EddylineError } from '../../data/errors.ts';
 import type * as plans from '../../plan/plan.ts';
 import { columnsOf } from '../../plan/tree.ts';
 import { batchesOf, Partitions, piecesOf, type Partitioner, type Piece } from '../../storage/partitions.ts';
+import { stepwise } from '../../storage/stepwise.ts';
 import { ZSet } from '../../storage/z-set.ts';
 import { typesOf } from '../columns.ts';
 import type { Context, Task } from '../operator.ts';
@@ -79,9 +80,9 @@ export class GroupOverflow {
       { ...this.#context, errors },
     );
     for (const [stream, files] of state.entries())
-      for (const batch of batchesOf(files)) yield void table.restore(stream, batch);
+      yield* stepwise(batchesOf(files), (batch) => table.restore(stream, batch));
     const change = shown.length === 0 ? undefined : new ZSet(this.#shown.layout.types, table.memory);
-    for (const batch of batchesOf(shown)) yield void change?.add(batch);
+    yield* stepwise(batchesOf(shown), (batch) => change?.add(batch));
     for (const batch of table.flush(true)) {
       if (batch !== undefined && !final) this.#shown.append(batch.negated());
       yield batch === undefined || change === undefined ? batch : void change.add(batch);

@@ -165,15 +165,17 @@ export class Overflow {
     const { probe, rows, met } = queue;
     const { residency, rows: stored } = this.#spilled.get(probe.input) as Spilled;
     const aligned = rows instanceof Partitions;
+    const probing = aligned ? rows.take() : [[rows]];
+    const probed = aligned ? stored.list() : [stored.list().slice(met).flat()];
     const streams: Stream[] = [
       {
         types: stored.layout.types,
         key: probe.key.columns,
-        partitions: aligned ? stored.list() : [stored.list().slice(met).flat()],
+        partitions: probed.map((files, partition) => (probing[partition].length === 0 ? [] : files)),
         held: true,
         kept: isWanted(probe.input) || this.pending.some(({ input }) => input === probe.input),
       },
-      { ...queue.layout, partitions: aligned ? rows.take() : [[rows]] },
+      { ...queue.layout, partitions: probing },
     ];
     const stem = new Stem(stored.layout.types.slice(0, -1), this.#context);
     for (const piece of piecesOf(streams, residency.partitioner.seed, this.#context.memory)) {

@@ -4,6 +4,7 @@ import { retracts, type Changes } from '../../plan/changes.ts';
 import type { Aggregate } from '../../plan/plan.ts';
 import { batchesOf, Partitions, piecesOf } from '../../storage/partitions.ts';
 import type { Holder, Memory } from '../../storage/pool.ts';
+import { stepwise } from '../../storage/stepwise.ts';
 import { ZSet } from '../../storage/z-set.ts';
 import { positionsAt, typesOf } from '../columns.ts';
 import type { Context, Detached, Operator, Task } from '../operator.ts';
@@ -87,9 +88,9 @@ export class Distinct implements Operator, Holder {
       yield undefined;
       if (piece === undefined) continue;
       const set = new ZSet(this.#types, memory, 'equal');
-      for (const batch of batchesOf(piece.files[0])) yield void set.add(batch);
+      yield* stepwise(batchesOf(piece.files[0]), (batch) => set.add(batch));
       for (const batch of batchesOf(piece.files[1])) yield set.addDistinct(batch);
-      if (!final) for (const batch of set.batches()) yield void seen.append(batch);
+      if (!final) yield* stepwise(set.batches(), (batch) => seen.append(batch));
       set.release();
     }
   }

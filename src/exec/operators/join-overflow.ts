@@ -101,8 +101,10 @@ export class JoinOverflow {
     const rows = batchesOf([...files[0], ...files[1]]);
     let visitors = [files[2], files[3]];
     for (let done = 0, last = false; !last;) {
-      while (done + stem.size < allRows && (fits || stem.size === 0 || stem.bytes < memory.workspace))
-        yield void bench.restore(rows.next().value as Batch, held);
+      while (done + stem.size < allRows && (fits || stem.size === 0 || stem.bytes < memory.workspace)) {
+        bench.restore(rows.next().value as Batch, held);
+        yield undefined;
+      }
       last = done + stem.size === allRows;
       const horizons = [stem.size, Math.min(Math.max(freshRows - done, 0), stem.size)];
       const next = [...visitors];
@@ -117,7 +119,8 @@ export class JoinOverflow {
             last ? this.#verdicts(passing, flush) : 'certain',
           );
           if (last) this.#keep([visited], passing);
-          yield void carried?.append(visited);
+          carried?.append(visited);
+          yield undefined;
         }
         if (carried === undefined) continue;
         for (const file of visitors[age]) file.release();
