@@ -24,10 +24,11 @@ const STATE_SHARE = 3 / 4;
 /** Buffers are not evicted below this share, or partitioning would write a page for every few rows. */
 const BUFFER_SHARE = 1 / 8;
 
-/** A holder with less than this share is left alone: spilling it would cost much and free little. */
+/** A holder with less than this share is left alone, since it would free little. Past the limit, the second applies. */
 const SPILL_SHARE = 1 / 16;
+const OVERDRAWN_SPILL_SHARE = 1 / 128;
 
-/** How far the limit may be overdrawn: by this share of it, or if that is more, by what one step of any plan needs. */
+/** How far state that cannot be spilled may overdraw the limit: by this share of it or these bytes, whichever is more. */
 const OVERDRAFT_SHARE = 1 / 4;
 const OVERDRAFT_BYTES = 32 << 20;
 
@@ -47,6 +48,9 @@ export class Pool implements Budget {
   readonly #createTempFile: (() => TempFile) | undefined;
   readonly #buffers = new Buffers(this);
   #used = 0;
+  /** The state at the last safe point, and the most that one step has added to it since it was within the limit. */
+  #audited = 0;
+  #largestStep = 0;
   #free: Page[] = [];
   readonly #kept: Page[] = [];
 
@@ -64,11 +68,15 @@ export class Pool implements Budget {
   /** How much more state there can be before some must be spilled. Negative once it must. */
   get room(): number {
     if (this.#createTempFile === undefined) return Infinity;
-    return STATE_SHARE * this.limit - (this.#used - this.#buffers.evictable);
+    return STATE_SHARE * this.limit - this.#state;
+  }
+
+  get #state(): number {
+    return this.#used - this.#buffers.evictable;
   }
 
   tryReserve(bytes: number): boolean {
-    if (this.#used - this.#buffers.evictable + bytes > this.limit) return false;
+    if (this.#state + bytes > this.limit) return false;
     this.reserve(bytes);
     return true;
   }
@@ -76,18 +84,25 @@ export class Pool implements Budget {
   reserve(bytes: number): void {
     const { limit } = this;
     while (this.#used + bytes > limit && this.#buffers.evictable > BUFFER_SHARE * limit) this.#buffers.evict();
-    if (this.#used - this.#buffers.evictable + bytes > limit + Math.max(OVERDRAFT_SHARE * limit, OVERDRAFT_BYTES))
-      throw new EddylineError(
-        SqlState.outOfMemory,
-        `the query needs more than its memory limit of ${Number((limit / 2 ** 20).toPrecision(3))} MB`,
-        { hint: 'Raise the memory option, or have the query keep fewer rows or columns.' },
-      );
     this.#used += bytes;
     this.peak = Math.max(this.peak, this.#used);
   }
 
   release(bytes: number): void {
     this.#used -= bytes;
+  }
+
+  /** At a safe point, with nothing left to spill. One batch is excused, however large: its holder may still be busy. */
+  audit(): void {
+    const [state, { limit }] = [this.#state, this];
+    this.#largestStep = state <= limit ? 0 : Math.max(this.#largestStep, state - this.#audited);
+    this.#audited = state;
+    if (state - this.#largestStep <= limit + Math.max(OVERDRAFT_SHARE * limit, OVERDRAFT_BYTES)) return;
+    throw new EddylineError(
+      SqlState.outOfMemory,
+      `the query needs more than its memory limit of ${Number((limit / 2 ** 20).toPrecision(3))} MB`,
+      { hint: 'Raise the memory option, or have the query keep fewer rows or columns.' },
+    );
   }
 
   /** Puts the pool in front of a file, which is opened only once a page has to be read from it or written to it. */
@@ -182,17 +197,23 @@ export class Memory {
 
   /**
    * If memory is short, has the query's largest holder spill, and returns whether one did. Call it at a safe point:
-   * between steps, when no operator is in the middle of a call.
+   * between steps, when no operator is in the middle of a call. It throws if the budget is overdrawn beyond help.
    */
   relieve(): boolean {
-    if (this.room >= 0) return false;
-    let [largest, most]: [Holder | undefined, number] = [undefined, SPILL_SHARE * this.limit];
+    const holder = this.room < 0 ? this.#largestHolder() : undefined;
+    if (holder === undefined) this.#pool.audit();
+    else holder.spill();
+    return holder !== undefined;
+  }
+
+  #largestHolder(): Holder | undefined {
+    const share = this.room < (STATE_SHARE - 1) * this.limit ? OVERDRAWN_SPILL_SHARE : SPILL_SHARE;
+    let [largest, most]: [Holder | undefined, number] = [undefined, share * this.limit];
     for (const holder of this.#holders.values()) {
       const { spillable } = holder;
       if (spillable > most) [largest, most] = [holder, spillable];
     }
-    largest?.spill();
-    return largest !== undefined;
+    return largest;
   }
 
   page(): Page {

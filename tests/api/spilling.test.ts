@@ -130,3 +130,9 @@ test('groups of sorted rows are given as they end, and so never spill', async ()
   expect((await all(refinement)).at(-1).rows).toEqual([{ sum: 200_000 }]);
   expect(refinement.explain()).not.toMatch(/group overflow/);
 });
+
+test('one batch that is far larger than the budget is taken, and then spilled', async () => {
+  const long = "(SELECT n, repeat('x', 100000) || n AS t FROM generate_series(1, 400) AS n)";
+  const sql = `SELECT count(DISTINCT a.t) AS n FROM ${long} AS a JOIN generate_series(1, 800) AS b ON n = b`;
+  expect((await connectTo({}, { memory: '1MB' }).db.query(sql)).rows).toEqual([{ n: 400 }]);
+});
