@@ -40,7 +40,7 @@ export class Call {
 
   /** Tries until an acceptable response has come and `take` has dealt with it. It holds a slot for that long. */
   run<T>(take: (arrival: Arrival) => T | Promise<T>, conditions?: Conditions): Promise<T> {
-    return this.#pacer.slots.hold(this.#request.signal, async () => {
+    return this.#inSlot(async () => {
       for (;;) {
         try {
           return await this.#attempt(take, conditions, true);
@@ -53,7 +53,7 @@ export class Call {
 
   /** A single attempt, for a request that the caller can do without. It holds a slot until the headers are in. */
   once(conditions?: Conditions): Promise<Arrival> {
-    return this.#pacer.slots.hold(this.#request.signal, () => this.#attempt((arrival) => arrival, conditions, true));
+    return this.#inSlot(() => this.#attempt((arrival) => arrival, conditions, true));
   }
 
   /** Waits until the next attempt is due, or throws if there should be none. */
@@ -71,13 +71,18 @@ export class Call {
 
     const { code, message, hint, cause } = error;
     const failure = new EddylineError(code, `${message}, after ${this.#backoff.failures} attempts`, { hint, cause });
-    if (successes === this.#successesBefore) this.#pacer.slots.failWaiters(failure);
+    // The rest of this endpoint's queue would fare no better, but another endpoint may be sound.
+    if (successes === this.#successesBefore) this.#pacer.slots.failWaiters(failure, meter);
     throw failure;
   }
 
   /** Forgets the setbacks so far. */
   progressed(): void {
     if (this.#backoff.failures > 0) this.#backoff = new Backoff();
+  }
+
+  #inSlot<T>(work: () => Promise<T>): Promise<T> {
+    return this.#pacer.slots.hold(this.#request.signal, work, this.#request.meter);
   }
 
   async #attempt<T>(

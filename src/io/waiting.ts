@@ -49,6 +49,7 @@ export class Bell {
 }
 
 interface Waiter {
+  readonly owner: object | undefined;
   /** Takes a permit, unless the waiter has left. */
   admit(): boolean;
   fail(error: unknown): void;
@@ -63,10 +64,10 @@ export class Semaphore {
     this.#free = permits;
   }
 
-  async hold<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  async hold<T>(signal: AbortSignal, work: () => Promise<T>, owner?: object): Promise<T> {
     signal.throwIfAborted();
     if (this.#free > 0) this.#free--;
-    else await this.#queue(signal);
+    else await this.#queue(signal, owner);
     try {
       return await work();
     } finally {
@@ -74,11 +75,16 @@ export class Semaphore {
     }
   }
 
-  failWaiters(error: unknown): void {
-    while (this.#waiters.size > 0) this.#waiters.shift().fail(error);
+  /** Those of one owner, or all. */
+  failWaiters(error: unknown, owner?: object): void {
+    for (let left = this.#waiters.size; left > 0; left--) {
+      const waiter = this.#waiters.shift();
+      if (owner === undefined || waiter.owner === owner) waiter.fail(error);
+      else this.#waiters.push(waiter);
+    }
   }
 
-  #queue(signal: AbortSignal): Promise<void> {
+  #queue(signal: AbortSignal, owner: object | undefined): Promise<void> {
     return new Promise((resolve, reject) => {
       const fail = (error: unknown): void => {
         unlisten();
@@ -91,7 +97,7 @@ export class Semaphore {
         resolve();
         return true;
       };
-      this.#waiters.push({ admit, fail });
+      this.#waiters.push({ owner, admit, fail });
     });
   }
 

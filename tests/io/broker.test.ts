@@ -117,6 +117,13 @@ describe('pacing', () => {
     },
   );
 
+  test('a dead endpoint does not take with it another that waits behind it', async () => {
+    const { get, getMany } = setUp(({ url }) => (url.endsWith('/list') ? OK : { status: 503 }));
+    const lookups = Promise.allSettled(getMany(100));
+    expect((await get('/list', { meter: new Meter() })).status).toBe(200);
+    expect((await lookups).every(({ status }) => status === 'rejected')).toBe(true);
+  });
+
   test('one request that always fails takes no others with it', async () => {
     const { getMany } = setUp(({ url }) => (url.endsWith('/0') ? { status: 500 } : OK), { rateLimit: 10 });
     const results = await Promise.allSettled(getMany(300));
