@@ -9,6 +9,8 @@ export interface Sizes {
   readonly batchBytes: number;
   /** About how many a thread takes at a time. */
   readonly splitBytes: number;
+  /** How far a large file's splits may be lengthened. */
+  readonly longestSplitBytes?: number;
   /** The most that are read to find the columns. */
   readonly sampleBytes: number;
 }

@@ -64,9 +64,10 @@ export function splitScan(relation: Relation, request: ScanRequest, threads = In
   // Each split has a cost of its own, so a large file gets longer ones, unless the query may stop early.
   const spare =
     request.limit === undefined ? input.size / relation.sizes.splitBytes / (threads * SPLITS_PER_THREAD) : 1;
+  const allowed = (relation.sizes.longestSplitBytes ?? Infinity) / relation.sizes.splitBytes;
   const sizes = {
     ...relation.sizes,
-    splitBytes: relation.sizes.splitBytes * Math.max(1, Math.min(Math.floor(spare), MAX_STRETCH)),
+    splitBytes: relation.sizes.splitBytes * Math.max(1, Math.floor(Math.min(spare, allowed, MAX_STRETCH))),
   };
   const count = Math.ceil(input.size / sizes.splitBytes);
   if (plainFile === undefined || count < 2) return undefined;

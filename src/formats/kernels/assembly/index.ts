@@ -10,3 +10,4 @@ export { countLines } from './lines';
 export { endAt, microsAt, positionOf, readScalars } from './scalars';
 export { readText, rewritten } from './text';
 export { checkUtf8 } from './utf8';
+export { decodeZstd } from './zstd';
