@@ -1,5 +1,5 @@
 import type { Relation, SourceContext } from '../catalog/source.ts';
-import { onAbort } from '../io/abort.ts';
+import { lifetimeWithin } from '../io/abort.ts';
 
 /**
  * Opens a relation under a signal of its own, on which everything that it holds is released. That signal aborts
@@ -11,12 +11,8 @@ export async function openWithLifetime(
 ): Promise<Relation> {
   const outer = context.signal;
   outer.throwIfAborted();
-  const lifetime = new AbortController();
-  const close = (): void => {
-    unlisten();
-    lifetime.abort(outer.reason);
-  };
-  const unlisten = onAbort(outer, close);
+  const lifetime = lifetimeWithin(outer);
+  const close = (): void => lifetime.abort(outer.reason);
   try {
     return Object.assign(await open({ ...context, signal: lifetime.signal }), { close });
   } catch (error) {
