@@ -102,7 +102,7 @@ export interface LocalFile {
   /** Absolute, so that another thread opens the same file. */
   readonly path: string;
   readonly size: number;
-  /** Differs once the file has been rewritten or replaced. */
+  /** Differs once the file has been rewritten or replaced. It may be asked after closing. */
   version(): string;
   /** Fills `into` from `position`, stopping short only at the end of the file, and returns the count. */
   read(into: Uint8Array, position: number): number;

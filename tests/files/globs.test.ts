@@ -254,7 +254,7 @@ describe('many files', () => {
     const plan = await planOf(db, `SELECT * FROM '${folder}/*'`);
     expect(plan).toContain('6,300 records');
     expect(plan.match(/Planned again/g)).toHaveLength(2);
-    expect(log).toMatchObject({ open: 0, most: 19 });
+    expect(log).toMatchObject({ open: 0, most: 3 });
   });
 
   test('large ones are shared among the threads, in order', async () => {

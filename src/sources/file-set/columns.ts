@@ -15,6 +15,8 @@ export class SetColumns {
   readonly #timeZone: string;
   #ofPaths: readonly PathColumn[];
   #ofFiles: readonly Field[] = [];
+  /** Most files are like the one before. */
+  #latest: readonly Field[] = [];
   #learnt: readonly Field[];
   #published: readonly Field[];
   /** Once rows have been given, a new column goes last. */
@@ -35,7 +37,8 @@ export class SetColumns {
   }
 
   learn(columns: readonly Field[]): void {
-    if (areSame(columns, this.#ofFiles)) return;
+    if (areSame(columns, this.#latest)) return;
+    this.#latest = columns;
     const combined = combinedColumns([this.#ofFiles, columns]);
     if (areSame(combined, this.#ofFiles)) return;
     this.#ofFiles = combined;

@@ -1,7 +1,7 @@
 import type { Relation, Transfer } from '../../catalog/source.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import type { Layout } from '../../formats/layout.ts';
-import type { Clock } from '../../host/host.ts';
+import type { Clock, Host, LocalFile } from '../../host/host.ts';
 import { lifetimeWithin, onAbort } from '../../io/abort.ts';
 import { schemeOf, STDIN } from '../../io/allow.ts';
 import { ByteLog } from '../../io/byte-log.ts';
@@ -12,9 +12,13 @@ import { blamed } from '../blame.ts';
 import { FileRelation } from '../file-relation.ts';
 import { openFile, type Reading } from '../open-file.ts';
 import type { ReadContext } from '../readers/reader.ts';
+import { restingFile } from './resting-file.ts';
 
 /** How many files stay open while nothing is using them. The others are opened again when they are next wanted. */
 export const KEPT_OPEN = 16;
+
+/** A plain CSV or JSON file needs only its descriptor closed, which saves sampling it again, for a few kB each. */
+const KEPT_RESTING = 20_000;
 
 const FILES_PER_BREATH = 32;
 const COPY_BYTES = 1 << 20;
@@ -58,6 +62,7 @@ export class Shelf {
 interface Opening {
   readonly lifetime: AbortController;
   readonly ready: Promise<Relation>;
+  file?: LocalFile;
   relation?: Relation;
   resource?: Resource;
   transfer?: Transfer;
@@ -117,8 +122,10 @@ export class Member {
   release(): void {
     const { idle, context } = this.#shelf;
     if (--this.#users > 0 || context.signal.aborted) return;
+    const { file, relation, resource } = this.#opening as Opening;
+    if (relation instanceof FileRelation && resource?.plainFile && this.index < KEPT_RESTING) return file?.close();
     // A pipe cannot be opened twice.
-    if (this.#opening?.resource?.local === false && schemeOf(this.#address.location) === undefined) return;
+    if (resource?.local === false && schemeOf(this.#address.location) === undefined) return;
     idle.add(this);
     if (idle.size > KEPT_OPEN) ([...idle].findLast((member) => member.#isAtHand) ?? this).#close();
   }
@@ -161,7 +168,12 @@ export class Member {
     const { name } = this;
     const { signal } = opening.lifetime;
     const report = (transfer: Transfer): void => void (opening.transfer = transfer);
-    const context = { ...this.#shelf.context, name, signal, report };
+    const { host } = this.#shelf.context;
+    const open: Host['open'] = (path) => {
+      const file = host.open(path);
+      return Symbol.asyncIterator in file ? file : (opening.file = restingFile(file, host));
+    };
+    const context = { ...this.#shelf.context, host: { ...host, open }, name, signal, report };
     try {
       const file = new SourceFile(this.#address, context, this.#kept);
       const relation = await openFile(file, this.#shelf.reading, context);
