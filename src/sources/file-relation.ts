@@ -105,7 +105,7 @@ export class FileRelation implements Relation {
     const column = columns.find((each) => each.name === name);
     if (dialect.format !== 'csv' || column === undefined) return { spelling: '', layout: '' };
     const spelling = describeSpelling(column, this.#examples.get(name) ?? [], dialect);
-    return { spelling, layout: describeDialect(dialect) };
+    return { spelling, layout: describeDialect({ ...dialect, skipped: this.#lineOf(dialect.skipped + 1) - 1 }) };
   }
 
   scan(request: ScanRequest, signal: AbortSignal): AsyncIterable<Batch | Coverage> {
