@@ -5,6 +5,7 @@ import { resolve } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import type { Options, Suite } from './options.ts';
 import { duckdbOracle } from './process.ts';
+import { adaptive } from './suites/adaptive.ts';
 import { formats } from './suites/formats.ts';
 import { json } from './suites/json.ts';
 import { growth, memory } from './suites/memory.ts';
@@ -12,7 +13,7 @@ import { network } from './suites/network.ts';
 import { tpch } from './suites/tpch.ts';
 import { width } from './suites/width.ts';
 
-const suites: Record<string, Suite> = { tpch, json, formats, network, width, memory, growth };
+const suites: Record<string, Suite> = { tpch, json, formats, network, adaptive, width, memory, growth };
 /** `growth` needs over 10 GB of disk, and so runs only when it is named. */
 const usualSuites = Object.keys(suites).filter((name) => name !== 'growth');
 const allQueries = Array.from({ length: 22 }, (_, i) => i + 1);

@@ -11,7 +11,7 @@ const SLOW_MS = 5000;
 /** Each index has one key in a hundred, and a tenth of those are in both. */
 const KEYS = {
   a: range(ROWS).filter((id) => id % 100 === 0),
-  b: range(ROWS).filter((id) => id % 100 === (id % 1000 < 100 ? 0 : 50)),
+  b: range(ROWS).filter((id) => id % 100 === (id % 1000 >= 900 ? 0 : 50)),
 };
 
 export function latencySwap(routing: string, order: 'a, b' | 'b, a' = 'a, b'): Promise<Run> {

@@ -17,7 +17,7 @@ test('E6: when selectivities swap, filters make at most 1.2 tests a row, and a f
 test('E7: when remote latencies swap, routing is ten times faster than the better fixed plan', async () => {
   const adaptive = await latencySwap('adaptive');
   const fixed = [await latencySwap('fixed'), await latencySwap('fixed', 'b, a')];
-  expect(bag(adaptive.rows)).toEqual(bag(range(30).map((i) => ({ x: 1000 * i }))));
+  expect(bag(adaptive.rows)).toEqual(bag(range(30).map((i) => ({ x: 1000 * i + 900 }))));
   for (const { rows, ms } of fixed) {
     expect(bag(rows)).toEqual(bag(adaptive.rows));
     expect(ms).toBeGreaterThan(10 * adaptive.ms);
