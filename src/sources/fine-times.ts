@@ -2,7 +2,8 @@ import { SchemaChange } from '../catalog/source.ts';
 import type { Field } from '../data/types.ts';
 import type { Nanoseconds } from '../formats/columnar/scalar.ts';
 
-const HINT = "To read it as a time, cast it, or give read_parquet or read_arrow the option nanoseconds => 'truncate'.";
+const HINT =
+  "Give read_parquet or read_arrow the option nanoseconds => 'truncate' for times, or 'text' for plain text.";
 
 /** Keeps which of a source's columns have shown digits beyond microseconds, and so have become text. */
 export class FineTimes {
@@ -24,11 +25,13 @@ export class FineTimes {
     this.#rows.set(column, row);
   }
 
-  /** The field, with the reason why it is text. */
+  /** The field, with the reason why it is text. Such texts sort rightly, but a cast would round them, and a date in SQL is spelt otherwise. */
   explained(field: Field): Field {
     const line = this.#rows.get(field.name);
     const reason = `column "${field.name}" is text because it has nanoseconds, and times keep only microseconds`;
-    return line === undefined ? field : { ...field, misfit: { source: this.#source, line, reason, hint: HINT } };
+    return line === undefined
+      ? field
+      : { ...field, misfit: { source: this.#source, line, reason, hint: HINT, doubt: 'codes' } };
   }
 
   /** What a scan throws once it has noted a column. */

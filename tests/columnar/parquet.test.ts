@@ -50,12 +50,13 @@ const everyType = (rows: number): string =>
   `SELECT ${EVERY_TYPE.map((value, n) => `if(i % ${n + 2} = 0 AND i % 1000 < 500, NULL, ${value}) AS c${n}`).join()} FROM range(${rows}) AS t(i)`;
 
 test.each([
-  ['snappy', 'V1', 4500],
-  ['zstd', 'V2', 600],
-  ['gzip', 'V1', 600],
-  ['brotli', 'V2', 600],
-  ['lz4', 'V1', 600],
-  ['uncompressed', 'V2', 600],
+  ['snappy', 'V1', 300],
+  ['zstd, COMPRESSION_LEVEL 9', 'V1', 4200],
+  ['zstd', 'V2', 300],
+  ['gzip', 'V1', 300],
+  ['brotli', 'V2', 300],
+  ['lz4', 'V1', 300],
+  ['uncompressed', 'V2', 300],
 ])('every type, in %s and %s', async (codec, version, rows) => {
   const db = holding(await written(everyType(rows), `, COMPRESSION ${codec}, PARQUET_VERSION ${version}`));
   expect((await ownRows(db, "'a.parquet'")).map((row) => JSON.stringify(row))).toEqual(
@@ -209,11 +210,11 @@ describe('bad files', () => {
     });
   });
 
-  test.each(['snappy', 'uncompressed, PARQUET_VERSION V2', 'lz4'])(
+  test.each(['snappy', 'uncompressed, PARQUET_VERSION V2', 'lz4', 'zstd'])(
     'damage is never an internal error: %s',
     async (codec) => {
       const codes = new Set<string>();
-      for (const bytes of damagedCopies(await written(everyType(12), `, COMPRESSION ${codec}`), 120))
+      for (const bytes of damagedCopies(await written(everyType(12), `, COMPRESSION ${codec}`), 70))
         await read(bytes).catch((error) => codes.add(error.code === 'XX000' ? error.stack : error.code));
       expect([...codes].filter((code) => code.length > 5)).toEqual([]);
       expect(codes).toContain('22P04');

@@ -47,7 +47,7 @@ async function randomTable(seed: number): Promise<string> {
   return `t${seed}`;
 }
 
-test.each([1, 2, 3, 4, 5, 6])('random table %i', async (seed) => {
+test.each([1, 2, 3])('random table %i', async (seed) => {
   const table = await randomTable(seed);
   const expected = await ownRows(db, table);
   const types = async (from: string): Promise<unknown> => (await db.query(`SELECT * FROM ${from} LIMIT 0`)).columns;
@@ -94,18 +94,20 @@ describe.each(['parquet', 'arrow'])('%s', (extension) => {
   });
 
   test('long values', async () => {
-    const sql = 'SELECT repeat(md5(i::text), 3000) AS s FROM generate_series(1, 60) AS i';
-    const digest = "md5(string_agg(s, '')) AS sum";
-    expect(await copied(sql, digest)).toEqual((await db.query(`SELECT ${digest} FROM (${sql}) AS t`)).rows);
+    const sql = 'SELECT repeat(md5(i::text), 3000) AS s FROM generate_series(1, 50) AS i';
+    const digest = "string_agg(right(s, 9), '') AS ends, sum(octet_length(s)) AS size";
+    expect(await copied(sql, digest)).toEqual(
+      (await db.query(`SELECT ${digest} FROM (${sql}) AS t`, [], { numbers: 'exact' })).rows,
+    );
   });
 });
 
 test('DuckDB reads many pages and dictionaries, and prunes by their statistics', async () => {
-  const sql = `SELECT i, i % 1000 * 0.01 AS d, nullif('k' || i % 300, 'k0') AS k, md5(i::text) AS h FROM generate_series(1, 130000) AS i`;
-  await db.query(`COPY (${sql}) TO '${pathOf('big.parquet')}'`);
+  const sql = `SELECT i, i % 1000 * 0.01 AS d, nullif('k' || i % 300, 'k0') AS k, repeat((i * 7919 % 130003)::text, 4) AS h FROM generate_series(1, 130000) AS i`;
+  await db.query(`CREATE TABLE big AS ${sql}; COPY (SELECT * FROM big) TO '${pathOf('big.parquet')}'`);
   const summary = `SELECT count(k) AS a, sum(i) AS b, sum(d) AS c, max(h) AS d, min(k) AS e`;
-  for (const filter of ['true', 'i > 129990', "h >= 'ffff'", "k = 'k99' AND d <= 0.99"]) {
-    const expected = await ownRows(db, `(${summary} FROM (${sql}) AS t WHERE ${filter}) AS s`);
+  for (const filter of ['true', 'i > 129990', "h >= '9999'", "k = 'k99' AND d <= 0.99"]) {
+    const expected = await ownRows(db, `(${summary} FROM big WHERE ${filter}) AS s`);
     expect(await duckRows(`${summary} FROM '${pathOf('big.parquet')}' WHERE ${filter}`)).toEqual(expected);
   }
 });

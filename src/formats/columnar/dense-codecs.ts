@@ -1,5 +1,5 @@
 /** The codecs that come from a library. Each is given its output, so that it cannot inflate past the declared size. */
-import { decompressBrotli, decompressGzip, decompressZstd } from 'hyparquet-compressors';
+import { decompressBrotli, decompressGzip } from 'hyparquet-compressors';
 import { wordsOf } from '../../data/words.ts';
 import { check } from './damage.ts';
 import { crc32, type Decompressor } from './quick-codecs.ts';
@@ -16,5 +16,4 @@ function gunzip(input: Uint8Array, size: number): Uint8Array {
 export const DENSE = new Map<string, Decompressor>([
   ['GZIP', gunzip],
   ['BROTLI', decompressBrotli],
-  ['ZSTD', (input, size) => decompressZstd(input, new Uint8Array(size))],
 ]);

@@ -1,14 +1,15 @@
-/** Snappy and LZ4, which run on the kernels. */
+/** Snappy, Zstandard and LZ4, which run on the kernels. */
 import { wordsOf } from '../../data/words.ts';
 import { bytesAt, load, type Kernels } from '../kernels/kernels.ts';
 import { check } from './damage.ts';
 
-/** The exports of assembly/blocks.ts, where each is described. */
+/** The exports of assembly/blocks.ts and assembly/zstd.ts, where each is described. */
 interface BlockKernels {
   beginOutput(size: number): number;
   decodeSnappy(): number;
   encodeSnappy(): number;
   decodeLz4(start: number, stop: number, done: number): number;
+  decodeZstd(): number;
   crc32(): number;
 }
 
@@ -67,6 +68,7 @@ function framedLz4(wasm: BlockKernels, input: Uint8Array, output: Uint8Array): n
 export const QUICK = new Map<string, Decompressor>([
   ['UNCOMPRESSED', (input) => input],
   ['SNAPPY', onKernels((wasm) => wasm.decodeSnappy())],
+  ['ZSTD', onKernels((wasm) => wasm.decodeZstd())],
   ['LZ4_RAW', onKernels((wasm, input) => wasm.decodeLz4(0, input.length, 0))],
   ['LZ4', onKernels(hadoopLz4)],
   ['LZ4_FRAME', onKernels(framedLz4)],
