@@ -137,7 +137,6 @@ test(
     const oracle = await Oracle.start();
     onTestFinished(() => oracle.close());
     for (let seed = FIRST_SEED; seed < FIRST_SEED + RUNS; seed++) await checkSeed(seed, oracle);
-    console.log(seen);
     if (RUNS < DEFAULT_RUNS) return;
     expect([...OPERATORS, ...RULES].filter((name) => !seen.named.has(name))).toEqual([]);
     expect(seen.snapshots).toBeGreaterThan(5 * RUNS);
