@@ -9,6 +9,7 @@ import {
 import { byWrittenName, type OptionTable } from '../catalog/formats/option.ts';
 import { EddylineError, SqlState, unsupported } from '../data/errors.ts';
 import { excerpt } from '../data/excerpt.ts';
+import { gzipping } from './gzipping.ts';
 import { parseOptions, type NamedOptions } from './options.ts';
 import { writeCsv, writeJson } from './text/writers.ts';
 import type { Rows, Sink, Writer } from './writer.ts';
@@ -93,19 +94,7 @@ function withFlags(named: NamedOptions, table: OptionTable): NamedOptions {
 
 function gzipped(output: Output): Output {
   return async (rows, sink) => {
-    const { readable, writable } = new CompressionStream('gzip');
-    const writer = writable.getWriter();
-    const draining = readable.pipeTo(new WritableStream({ write: sink }));
-    // If the sink fails, that is also why the next write does.
-    draining.catch(() => {});
-    try {
-      const again = await output(rows, (bytes) => writer.write(bytes.slice()).catch(() => draining));
-      await writer.close().catch(() => draining);
-      await draining;
-      return again && gzipped(again);
-    } catch (error) {
-      await Promise.allSettled([writer.abort(error), draining]);
-      throw error;
-    }
+    const again = await gzipping(sink, (compressing) => output(rows, compressing));
+    return again && gzipped(again);
   };
 }
