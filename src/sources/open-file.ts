@@ -7,14 +7,14 @@ import { readOptions, type NamedOptions } from '../formats/options.ts';
 import { isHttp } from '../io/allow.ts';
 import type { Resource } from '../io/resource.ts';
 import type { SourceFile } from '../io/source-file.ts';
-import * as csv from './readers/csv.ts';
-import * as json from './readers/json.ts';
+import { read as readCsv } from './readers/csv.ts';
+import { read as readJson } from './readers/json.ts';
 import type { ReadContext, Reader } from './readers/reader.ts';
 
 /** The formats that bring a library are loaded on first use. */
 const READERS: { readonly [F in FileFormat]: () => { read: Reader<F> } | Promise<{ read: Reader<F> }> } = {
-  csv: () => csv,
-  json: () => json,
+  csv: () => ({ read: readCsv }),
+  json: () => ({ read: readJson }),
   xml: () => import('./readers/xml.ts'),
   parquet: () => import('./readers/parquet.ts'),
   arrow: () => import('./readers/arrow.ts'),
