@@ -65,6 +65,11 @@ interface Call {
   close(): void;
 }
 
+const PROCESS_BYTES = 256 << 20;
+
+/** The rows of a few splits for each thread are on their way at any time, outside the budget. */
+const SPLIT_MEMORY_SHARE = 1 / 16;
+
 export class Session implements Connection {
   readonly names = new Names();
   settings: Settings = DEFAULT_SETTINGS;
@@ -73,14 +78,13 @@ export class Session implements Connection {
   readonly #threads: ThreadPool;
   readonly broker: Broker;
   readonly allow: readonly string[] | undefined;
-  readonly #sizes: Partial<Sizes> | undefined;
+  readonly #sizes: Partial<Sizes>;
   readonly #closing = new AbortController();
 
   /** `sizes` are those in which files are read. */
   constructor(host: Host, options: SessionOptions = {}, sizes?: Partial<Sizes>) {
     const threads = wholeOption(options.threads, 'threads', 1) ?? host.parallelism;
-    const memory =
-      options.memory === undefined ? host.memory * DEFAULT_MEMORY_SHARE : bytesOf(options.memory, 'memory');
+    const memory = options.memory === undefined ? defaultMemory(host) : bytesOf(options.memory, 'memory');
     if (options.allow !== undefined && !Array.isArray(options.allow))
       throw invalidOption('allow', options.allow, 'a list of folders and URL prefixes');
     for (const [name, value] of Object.entries(options.settings ?? {}))
@@ -88,7 +92,7 @@ export class Session implements Connection {
     this.host = host;
     this.broker = new Broker(host, () => this.settings.http_timeout * 1000);
     this.allow = options.allow;
-    this.#sizes = sizes;
+    this.#sizes = { longestSplitBytes: (SPLIT_MEMORY_SHARE * memory) / threads, ...sizes };
     this.pool = new Pool(memory, threads > 1, () => host.createTempFile());
     this.#threads = new ThreadPool(host, threads, memory / threads);
   }
@@ -285,4 +289,9 @@ function reported(error: unknown): EddylineError {
   return /string length|allocation failed|array length/i.test(error.message)
     ? new EddylineError(SqlState.limitExceeded, `a value is too large: ${error.message}`, { cause: error })
     : EddylineError.from(error);
+}
+
+/** In a small container, what the process needs besides is more than the rest of the share. */
+function defaultMemory({ memory }: Host): number {
+  return Math.min(DEFAULT_MEMORY_SHARE * memory, Math.max(memory - PROCESS_BYTES, memory / 4));
 }
