@@ -9,7 +9,7 @@ import {
 import { Batch } from '../data/batch.ts';
 import type { Field } from '../data/types.ts';
 import { withUniqueNames } from '../data/unique-names.ts';
-import type { ArrowData, ArrowField } from '../formats/arrow/array.ts';
+import type { ArrowArray, ArrowData, ArrowField } from '../formats/arrow/array.ts';
 import { decoderOf } from '../formats/arrow/decoder.ts';
 import type { Decoder } from '../formats/arrow/scalars.ts';
 import { inColumn, TooFine } from '../formats/columnar/damage.ts';
@@ -21,6 +21,8 @@ import { FineTimes } from './fine-times.ts';
 
 /** Few enough that a batch's columns stay in cache. */
 const MAX_ROWS = 4096;
+/** Each element of a list becomes an object, so long lists come in fewer rows. */
+const MAX_ELEMENTS = 1 << 18;
 
 /** Arrow data from a file, or from the user's program. */
 export class ArrowRelation implements Relation {
@@ -76,10 +78,11 @@ export class ArrowRelation implements Relation {
     try {
       for await (const batch of this.#data.batches(signal)) {
         const arrays = names.map((name) => inColumn(name, () => batch.column(this.#fields.get(name)?.index as number)));
-        for (let done = 0; done < batch.length; done += MAX_ROWS) {
+        const step = arrays.reduce((most, [array]) => Math.min(most, rowsAtOnce(array)), MAX_ROWS);
+        for (let done = 0; done < batch.length; done += step) {
           signal.throwIfAborted();
           this.#context.signal.throwIfAborted();
-          const length = Math.min(MAX_ROWS, batch.length - done);
+          const length = Math.min(step, batch.length - done);
           const vectors = arrays.map(([array, start], i) =>
             inColumn(names[i], () => decoders[i].read(array, start + done, start + done + length)),
           );
@@ -113,4 +116,10 @@ export class ArrowRelation implements Relation {
   #checkUnchanged(): void {
     if (this.#resource?.plainFile?.changed() === true) throw blamed(fileChanged(), this.#context.name);
   }
+}
+
+function rowsAtOnce(array: ArrowArray): number {
+  const elementsIn = ({ length, children }: ArrowArray): number =>
+    children.reduce((most, child) => Math.max(most, elementsIn(child)), length);
+  return Math.ceil((MAX_ELEMENTS * array.length) / elementsIn(array));
 }

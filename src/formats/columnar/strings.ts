@@ -17,15 +17,16 @@ function isUtf8(bytes: Uint8Array): boolean {
 
 /** One pass over all that the spans cover. False proves nothing, since what lies between them need not be text. */
 function isAllUtf8({ bytes, starts, ends }: TextVector): boolean {
-  let edges = 0;
   const last = ends.at(-1) ?? 0;
-  for (let i = 0; i < starts.length && starts[i] < last; i++) {
-    // A byte that continues a character begins with the bits 10.
-    const first = bytes[starts[i]];
-    const next = ends[i] < last ? bytes[ends[i]] : 0;
-    edges |= (first & ~(first << 1)) | (next & ~(next << 1));
-  }
-  return (edges & 0x80) === 0 && isUtf8(bytes.subarray(starts[0], last));
+  return (
+    !cutsCharacter(bytes, starts, last) && !cutsCharacter(bytes, ends, last) && isUtf8(bytes.subarray(starts[0], last))
+  );
+}
+
+/** A byte that continues a character begins with the bits 10. */
+function cutsCharacter(bytes: Uint8Array, edges: Int32Array, last: number): boolean {
+  for (let i = 0; i < edges.length; i++) if (edges[i] < last && (bytes[edges[i]] & 0xc0) === 0x80) return true;
+  return false;
 }
 
 export const TEXT: SpanScalar = {

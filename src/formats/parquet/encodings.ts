@@ -22,6 +22,7 @@ import { HybridReader } from './hybrid.ts';
 export type Values = (count: number) => Vector;
 
 const TOO_FEW = 'a page has too few values';
+const OVERRUN = 'a value runs past the end of its page';
 const BITS = numberVector(Float64Array.of(0, 1));
 
 /** `bytes` are the caller's to change, and are padded as HybridReader needs. `total` counts the page's values. */
@@ -82,7 +83,7 @@ function findSpans(view: DataView, first: number, { bytes, starts, ends }: TextV
     // So that the values and all between them can be checked as one text.
     if (length >= 0x80) view.setInt32(at, 0, true);
     starts[i] = at += 4;
-    check(length >= 0 && length <= bytes.length - at, 'a value runs past the end of its page');
+    check(length >= 0 && length <= bytes.length - at, OVERRUN);
     ends[i] = at += length;
   }
   return at;
@@ -105,7 +106,7 @@ function plainCells(bytes: Uint8Array, encoding: string, { width }: FixedScalar,
       spans.ends.every((end, i) => end - spans.starts[i] === width),
       'a value has the wrong length',
     );
-    return spans.bytes.subarray(spans.starts[0]);
+    return spans.bytes.subarray(spans.starts[0], spans.ends.at(-1));
   }
   return cells;
 }
@@ -117,24 +118,33 @@ function deltaSpans(bytes: Uint8Array, encoding: string, count: number): TextVec
   const lengths = (): Int32Array => {
     const values = new Int32Array(checkSize(count * 4, 'a page') / 4);
     deltaBinaryUnpack(reader, count, values);
-    check(
-      values.every((length) => length >= 0),
-      'a value has a negative length',
-    );
     return values;
   };
-  const sum = (values: Int32Array): number => values.reduce((total, length) => total + length, 0);
   // Each value is some of the one before, and then bytes of its own.
-  const shared = encoding === 'DELTA_BYTE_ARRAY' ? lengths() : new Int32Array(checkSize(count * 4, 'a page') / 4);
-  const own = lengths();
-  check(reader.offset + sum(own) <= bytes.length, 'a value runs past the end of its page');
-  const whole = new Uint8Array(checkSize(sum(shared) + sum(own), 'a page'));
-  const spans = textVector(whole, new Int32Array(count), new Int32Array(count));
-  for (let i = 0, from = reader.offset, previous = 0, at = 0; i < count; previous = spans.starts[i++]) {
-    check(shared[i] <= at - previous, 'a value shares more than the one before it has');
+  const shared = encoding === 'DELTA_BYTE_ARRAY' ? lengths() : undefined;
+  const own = endToEnd(bytes, lengths(), reader.offset);
+  return shared === undefined ? own : withPrefixes(own, shared);
+}
+
+function endToEnd(bytes: Uint8Array, lengths: Int32Array, first: number): TextVector {
+  const spans = textVector(bytes, new Int32Array(lengths.length), new Int32Array(lengths.length));
+  for (let i = 0, at = first; i < lengths.length; i++) {
+    check(lengths[i] >= 0 && lengths[i] <= bytes.length - at, OVERRUN);
+    spans.starts[i] = at;
+    spans.ends[i] = at += lengths[i];
+  }
+  return spans;
+}
+
+function withPrefixes({ bytes, starts, ends }: TextVector, shared: Int32Array): TextVector {
+  const size = shared.reduce((sum, length, i) => sum + length + ends[i] - starts[i], 0);
+  const whole = new Uint8Array(checkSize(size, 'a page'));
+  const spans = textVector(whole, new Int32Array(shared.length), new Int32Array(shared.length));
+  for (let i = 0, previous = 0, at = 0; i < shared.length; previous = spans.starts[i++]) {
+    check(shared[i] >= 0 && shared[i] <= at - previous, 'a value shares more than the one before it has');
     spans.starts[i] = at;
     at = copyBytes(whole, previous, previous + shared[i], whole, at);
-    spans.ends[i] = at = copyBytes(bytes, from, (from += own[i]), whole, at);
+    spans.ends[i] = at = copyBytes(bytes, starts[i], ends[i], whole, at);
   }
   return spans;
 }
