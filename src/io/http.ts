@@ -2,7 +2,7 @@
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Host, HttpResponse } from '../host/host.ts';
 import { checkUrl, isHttp } from './allow.ts';
-import { Exchange } from './exchange.ts';
+import { contentLength, Exchange } from './exchange.ts';
 import { displayName } from './redact.ts';
 import type { BrokerRequest, Credentials } from './request.ts';
 
@@ -46,7 +46,8 @@ export async function follow(request: BrokerRequest, attempt: Attempt, host: Hos
     const exchange = new Exchange(host, meter, attempt.idleMs);
     const response = await exchange.send(trusted ? withQuery(url, query) : url, { method, headers, body, signal });
     const target = REDIRECTS.has(response.status) ? response.headers.location : undefined;
-    if (target === undefined) return { ...response, url, trusted, exchange, latencyMs: host.clock.now() - started };
+    if (target === undefined)
+      return { ...response, status: statusOf(response), url, trusted, exchange, latencyMs: host.clock.now() - started };
 
     void exchange.discard(response.body);
     url = withoutCredentials(parseUrl(target, url), query);
@@ -57,6 +58,13 @@ export async function follow(request: BrokerRequest, attempt: Attempt, host: Hos
     }
   }
   throw failure(`it redirects more than ${MAX_REDIRECTS} times`);
+}
+
+/** rclone's S3 server says 200 of a slice. Taken at its word, that would pass for the whole resource. */
+function statusOf({ status, headers }: HttpResponse): number {
+  const [, start, last, size] = (/^bytes (\d+)-(\d+)\/(\d+)$/.exec(headers['content-range'] ?? '') ?? []).map(Number);
+  const length = last + 1 - start;
+  return status === 200 && length < size && length === contentLength(headers) ? 206 : status;
 }
 
 export function parseUrl(text: string, base?: URL): URL {

@@ -1,10 +1,11 @@
 /** S3 against a mock on loopback. tests/s3 has a real server check the signatures. */
+import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { Database } from '../../src/api/database.ts';
 import { parseS3, s3Request } from '../../src/io/s3.ts';
 import { testHost } from '../rig/host.ts';
 import { startServer, type Handler, type Route, type TestServer } from '../rig/server.ts';
-import { connectOnDisk, numbered, valuesOf, type Files } from './support.ts';
+import { connectOnDisk, folderOf, numbered, valuesOf, type Files } from './support.ts';
 
 const KEYS = { AWS_ACCESS_KEY_ID: 'AKIDSECRET', AWS_SECRET_ACCESS_KEY: 'verySECRET', AWS_SESSION_TOKEN: 'tokenSECRET' };
 const PAGE_KEYS = 7;
@@ -74,6 +75,18 @@ test('a glob follows the pages of the listing, and fetches only the partitions t
   expect(await valuesOf(db, "SELECT count(*), sum(n) FROM 's3://bucket/t/**' WHERE k = 1")).toEqual([[10, 145]]);
   expect(server.requests).toHaveLength(5 + 10);
   await expect(db.query("SELECT * FROM 's3://bucket/t/*.csv'")).rejects.toThrow('no file matches');
+});
+
+test('a slice that comes with status 200, as from rclone, is not taken for the whole', async () => {
+  const path = `${folderOf({})}/a.parquet`;
+  await connectOnDisk().query(`COPY (SELECT n, md5(n::text) FROM generate_series(1, 9999) AS n) TO '${path}'`);
+  const whole = readFileSync(path);
+  const { db } = await start(({ headers }) => {
+    const [first, last] = (headers.range?.match(/\d+/g) ?? []).map(Number);
+    const range = `bytes ${first}-${last}/${whole.length}`;
+    return { body: whole.subarray(first, last + 1), headers: { 'content-range': range } };
+  });
+  expect(await valuesOf(db, "SELECT max(n) FROM 's3://bucket/a.parquet'")).toEqual([[9999]]);
 });
 
 test('a key that is there as written is no pattern, and JSON in a bucket has no pages', async () => {
