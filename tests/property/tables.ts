@@ -22,7 +22,9 @@ export function randomTable(name: string, size: number, dice: Dice): Table {
     const reached = Math.ceil((decimals * (rows.length + 1)) / size);
     const cells = [dice.int(0, keys), dice.int(-1, 3), dice.pick(DECIMALS.slice(0, reached)), dice.pick(TEXTS)];
     const repeats = rows.length > 0 && dice.chance(0.15);
-    rows.push(repeats ? dice.pick(rows) : cells.map((cell) => (dice.chance(nulls) ? null : String(cell))));
+    const row = cells.map((cell) => (dice.chance(nulls) ? null : String(cell)));
+    // In CSV, a row of nothing but separators is no row.
+    if (row.some((cell) => cell !== null)) rows.push(repeats ? dice.pick(rows) : row);
   }
   // Then `a` can be declared a key.
   if (dice.chance(0.3))
