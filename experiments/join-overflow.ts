@@ -53,7 +53,7 @@ export async function joinOverflow(share: number, inputs: Inputs = {}): Promise<
 export async function flushedInputs(share: number, inputs: Inputs): Promise<Set<string>> {
   const { db, sql } = setUp(share, inputs);
   const { rows } = await db.query(`EXPLAIN ANALYZE ${sql}`);
-  return new Set(JSON.stringify(rows).match(/(?<=partitions of input )\d/g));
+  return new Set(JSON.stringify(rows).match(/(?<=ms: input )\d/g));
 }
 
 function bursts(keys: readonly number[], size: number): Arrival[] {

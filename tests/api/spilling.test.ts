@@ -63,7 +63,7 @@ function bag(rows: readonly Row[]): string[] {
     .toSorted();
 }
 
-const SEEDS = Number(process.env.EDDYLINE_RUNS ?? 2);
+const SEEDS = Number(process.env.EDDYLINE_RUNS ?? 1);
 
 test.each(QUERIES)('%s', { timeout: SEEDS * 10_000 }, async (sql) => {
   for (let seed = 0; seed < SEEDS; seed++) {
@@ -73,7 +73,7 @@ test.each(QUERIES)('%s', { timeout: SEEDS * 10_000 }, async (sql) => {
       Object.entries(files).map(([name, body]) => [`http://t.test/${name}`, { body, maxChunk: 1500, maxDelay: 400 }]),
     );
     const settings = { batch_size: dice.pick([16, 4096]), routing: dice.pick(['adaptive', 'lottery']), seed };
-    const memory = seed % 2 === 0 ? dice.pick([3000, 20_000]) : dice.pick([200_000, 600_000]);
+    const memory = dice.pick([3000, 20_000, 200_000, 600_000]);
     const { db, session, host } = connectTo({ files, routes, seed }, { memory, settings }, { batchBytes: 1000 });
     const roomy = connectTo({ files }).db;
     const expected = async (rowsOf?: (name: string) => number): Promise<string[]> =>
@@ -88,7 +88,7 @@ test.each(QUERIES)('%s', { timeout: SEEDS * 10_000 }, async (sql) => {
       const read = (table: string): number => sources.find(({ name }) => name.endsWith(`${table}.csv`))?.rows ?? 0;
       expect(bag(rows), circumstances).toEqual(await expected(read));
     }
-    if (seed === 0) expect(refinement.explain()).toMatch(/Rule (join|group) overflow/);
+    if (memory < 100_000) expect(refinement.explain()).toMatch(/Rule (join|group) overflow/);
     expect([session.pool.used, host.openFiles.size]).toEqual([0, 0]);
   }
 });

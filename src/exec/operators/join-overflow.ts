@@ -48,7 +48,7 @@ export class JoinOverflow {
   /** Spills more of the resident join, which has had a `progress` share of its rows. */
   evict(progress: number): void {
     const join = this.#resident;
-    this.#residency.shrink(this.#plan.keys.length === 0 ? 0 : progress, `a ${this.#plan.type} join`);
+    this.#residency.shrink(this.#plan.keys.length === 0 ? 0 : progress, `the ${this.#plan.type} join`);
     for (const [port, { old }] of this.#sides.entries()) {
       this.#residency.evict(
         { rows: () => join.save(port), clear: () => join.clear(port), restore: (batch) => join.restore(batch, port) },

@@ -37,8 +37,13 @@ export class Residency {
    */
   shrink(progress: number, what: string): void {
     const { count } = this.partitioner;
+    const first = this.resident === count;
     this.resident = Math.floor(this.resident * KEPT_SHARE * Math.min(progress, 1));
-    this.#context.fired?.('join overflow', `${count - this.resident} of ${count} partitions of ${what} are spilled`);
+    if (first)
+      this.#context.fired?.(
+        'join overflow',
+        `${what} spills, at first ${count - this.resident} of ${count} partitions`,
+      );
   }
 
   /** Moves the rows of the partitions that were given up. The others wait in the buffer pool while pages are freed. */
