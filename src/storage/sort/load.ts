@@ -10,8 +10,8 @@ const DROPPED = -1;
 /** A reader has this many records sorted, and brought into the cache, at a time. */
 const STRIDE = 64;
 
-/** How many records are looked at to tell how far the input was from being sorted. */
-const SAMPLE = 256;
+/** How many records of a page are looked at to tell how far the input is from being sorted. */
+const SAMPLE = 8;
 
 /** A page, or the room for one record that is larger. */
 interface Extent {
@@ -65,10 +65,10 @@ export class Load {
     return new RankCursor(this.#pages, this.#sorted(0), from, to);
   }
 
-  /** How many records have a key below that of the given one. */
-  rankOf(record: Int32Array): number {
-    const { order } = this.#sorted(this.#count);
-    let [low, high] = [0, this.#count];
+  /** How many records have a key below that of the given one. It counts no further than `most`. */
+  rankOf(record: Int32Array, most: number): number {
+    const { order } = this.#sorted(most);
+    let [low, high] = [0, most];
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (compareKeys(this.#pages[order[middle] >>> INT_SHIFT], order[middle] & INT_MASK, record, 0) < 0)
@@ -78,14 +78,20 @@ export class Load {
     return low;
   }
 
-  /** How far a record typically is from its sorted place, as a share of the load: about a third for random input. */
-  disorder(): number {
-    const { order } = this.#sorted(this.#count);
-    const span = (this.#extents.length - 1) * 2 ** INT_SHIFT + (this.#extents.at(-1) as Extent).used;
-    let sum = 0;
-    for (let i = 0; i < SAMPLE; i++)
-      sum += Math.abs(order[Math.floor((i / SAMPLE) * order.length)] / span - i / SAMPLE);
-    return sum / SAMPLE;
+  /** How often a record sorts after one that came this share of the load later: half the time, for random input. */
+  disorder(distance: number): number {
+    const extents = this.#extents;
+    const gap = Math.ceil(extents.length * distance);
+    let [pairs, inverted] = [0, 0];
+    for (const [i, late] of extents.slice(gap).entries()) {
+      const { words, used } = extents[i];
+      for (let n = 0, at = 0, lateAt = 0; n < SAMPLE && at < used && lateAt < late.used; n++, pairs++) {
+        inverted += Number(compareKeys(words, at, late.words, lateAt) > 0);
+        at += words[at + SIZE];
+        lateAt += late.words[lateAt + SIZE];
+      }
+    }
+    return pairs === 0 ? 1 : inverted / pairs;
   }
 
   /** Removes the records from one rank up to another. The rest close up where they are, so this takes no memory. */
@@ -154,8 +160,6 @@ function closeUp(extents: readonly Extent[]): void {
 class RankCursor implements Cursor {
   words: Int32Array = new Int32Array(0);
   at = 0;
-  /** Kept only so that the reads which warm the cache are not optimised away. */
-  touched = 0;
   readonly #pages: readonly Int32Array[];
   readonly #sort: RadixSort;
   readonly #end: number;
@@ -177,16 +181,10 @@ class RankCursor implements Cursor {
     return true;
   }
 
-  /** The misses of a tight loop overlap, where those of copying one record after another would not. */
   #prepare(): boolean {
-    const { order } = this.#sort;
     this.#ready = Math.min(this.#rank + STRIDE, this.#end);
     this.#sort.sort(this.#ready);
-    for (let i = this.#rank; i < this.#ready; i++) {
-      const words = this.#pages[order[i] >>> INT_SHIFT];
-      const at = order[i] & INT_MASK;
-      this.touched ^= words[at + words[at + SIZE] - 1];
-    }
+    this.#sort.touch(this.#rank, this.#ready);
     return this.#rank < this.#ready;
   }
 }

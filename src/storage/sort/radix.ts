@@ -6,11 +6,13 @@
  * highest bits in which the codes differ, or if it is short, sorted by insertion.
  */
 import { INT_MASK, INT_SHIFT } from '../paged.ts';
-import { KEY, KEY_SIZE } from './records.ts';
+import { KEY, KEY_SIZE, SIZE } from './records.ts';
 
 const INSERTION_ROWS = 24;
 /** More buckets than this make, and writing to them all misses the cache. */
 const MAX_DIGIT_BITS = 11;
+/** The records of a range this short all stay in the cache until they have been read. */
+const CACHED_ROWS = 1024;
 /** The codes that a range takes are for its depth only if it is a part of a range of that depth. */
 const [STALE, CODED] = [0, 1];
 
@@ -20,14 +22,18 @@ export const WORK_BYTES = 16;
 const counts = new Int32Array((1 << MAX_DIGIT_BITS) + 1);
 
 export class RadixSort {
-  /** Each record as a page and an offset, as paged.ts would number it. Those before `sorted` are in their places. */
+  /** Each record as a page and an offset, as paged.ts would number it. */
   readonly order: Int32Array;
+  /** Kept only so that the reads which warm the cache are not optimised away. */
+  touched = 0;
   readonly #pages: readonly Int32Array[];
   readonly #codes: Int32Array;
   readonly #spareOrder: Int32Array;
   readonly #spareCodes: Int32Array;
   /** What is left to sort, leftmost last. Four numbers a range: start, end, words shared, and whether it is coded. */
   readonly #ranges: number[];
+  /** The records before this place have been brought into the cache. */
+  #warm = 0;
 
   constructor(pages: readonly Int32Array[], order: Int32Array) {
     const { length } = order;
@@ -48,10 +54,25 @@ export class RadixSort {
       const depth = ranges.pop() as number;
       const end = ranges.pop() as number;
       const start = ranges.pop() as number;
+      if (end - start <= CACHED_ROWS && end > this.#warm) this.touch(start, (this.#warm = end));
       if (state === STALE && !this.#code(start, end, depth)) continue;
       if (end - start <= INSERTION_ROWS) this.#insert(start, end, depth);
       else this.#distribute(start, end, depth);
     }
+  }
+
+  /** Brings records into the cache. The misses of a tight loop overlap, where those of sorting or copying would not. */
+  touch(start: number, end: number): void {
+    const pages = this.#pages;
+    const order = this.order;
+    let touched = 0;
+    for (let i = start; i < end; i++) {
+      const words = pages[order[i] >>> INT_SHIFT];
+      const at = order[i] & INT_MASK;
+      const size = words[at + SIZE];
+      touched ^= words[at + (size >> 1)] ^ words[at + size - 1];
+    }
+    this.touched = touched;
   }
 
   /** False if the keys have ended. No key is the beginning of another, so they all end together. */

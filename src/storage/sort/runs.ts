@@ -9,13 +9,13 @@ import { keyOf, type Block, type Cursor } from './records.ts';
 
 /**
  * quicksort     sorts the load and writes it all
- * replacement   replacement selection, half a load at a time: writes the least records that can still extend the run,
- *               and holds back the rest. Input that is out of order by less than half a load makes one run
+ * replacement   replacement selection, in batches: writes the least records that can still extend the run, and holds
+ *               back up to half the load. Input that is out of order by less than that makes one run
  */
 export type RunGenerator = 'quicksort' | 'replacement';
 
 /** Holding records back means sorting them twice, which pays only where it leaves next to nothing to merge. */
-const NEARLY_SORTED = 1 / 8;
+const NEARLY_SORTED = 1 / 16;
 
 /** A run ends once this share of the load is waiting for the next one. */
 const MOST_BEHIND = 7 / 8;
@@ -62,16 +62,20 @@ export class Runs {
   }
 
   /** Moves records out of a load that has some. Unless told how, it goes by how nearly sorted they are. */
-  write(load: Load, generator: RunGenerator = load.disorder() < NEARLY_SORTED ? 'replacement' : 'quicksort'): void {
+  write(
+    load: Load,
+    generator: RunGenerator = load.disorder(1 / 4) < NEARLY_SORTED ? 'replacement' : 'quicksort',
+  ): void {
     const holding = generator === 'replacement';
-    const behind = this.#last === undefined ? Infinity : load.rankOf(this.#last);
+    const behind = this.#last === undefined ? Infinity : load.rankOf(this.#last, holding ? load.count : 1);
     const extending = behind <= (holding ? MOST_BEHIND * load.count : 0);
     if (!extending) {
       const file = this.#last === undefined ? new BlockFile(this.#memory) : this.#runs[this.length - 1].file;
       this.#runs.push({ file, from: file.length, to: file.length });
     }
     const [run, from] = [this.#runs[this.length - 1], extending ? behind : 0];
-    const count = holding ? Math.min(Math.ceil(load.count / 2), load.count - from) : load.count;
+    const heldShare = !holding ? 0 : load.disorder(1 / 16) === 0 ? 1 / 8 : 1 / 2;
+    const count = Math.min(Math.ceil((1 - heldShare) * load.count), load.count - from);
     for (const block of pack(load.cursor(from, from + count), this.#packing)) this.#append(run, block);
     const last = load.cursor(from + count - 1);
     last.next();
