@@ -81,7 +81,8 @@ export class Load {
   /** How often a record sorts after one that came this share of the load later: half the time, for random input. */
   disorder(distance: number): number {
     const extents = this.#extents;
-    const gap = Math.ceil(extents.length * distance);
+    const gap = Math.floor(extents.length * distance);
+    if (gap === 0) return 1;
     let [pairs, inverted] = [0, 0];
     for (const [i, late] of extents.slice(gap).entries()) {
       const { words, used } = extents[i];
@@ -91,7 +92,7 @@ export class Load {
         lateAt += late.words[lateAt + SIZE];
       }
     }
-    return pairs === 0 ? 1 : inverted / pairs;
+    return inverted / pairs;
   }
 
   /** Removes the records from one rank up to another. The rest close up where they are, so this takes no memory. */
