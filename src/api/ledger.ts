@@ -1,7 +1,7 @@
 import type { Batch } from '../data/batch.ts';
 import type { Field } from '../data/types.ts';
 import type { Program } from '../plan/plan.ts';
-import { columnsOf, programNodes } from '../plan/tree.ts';
+import { columnsOf, nodesOf, programNodes } from '../plan/tree.ts';
 import { hashKeys } from '../storage/hash.ts';
 
 /**
@@ -47,7 +47,7 @@ export class Ledger {
 
 /** For each of the root's columns, whether it is a scanned column under another name. */
 function passedThrough(program: Program): boolean[] {
-  const nodes = programNodes(program);
+  const nodes = programNodes(program).flatMap((plan) => (plan.kind === 'lookup' ? nodesOf(plan.table) : [plan]));
   const scanned = new Set(nodes.flatMap((plan) => (plan.kind === 'scan' ? plan.columns.map(({ id }) => id) : [])));
   const copies = nodes.flatMap((plan) =>
     plan.kind === 'project' ? plan.exprs.map((expr, i) => ({ expr, id: plan.columns[i].id })) : [],

@@ -64,6 +64,12 @@ const QUERIES = [
   'SELECT o.id, f.size FROM orders o LEFT JOIN (users u JOIN firms f ON f.id = u.firm) ON u.id = o.who',
   'SELECT a.id, b.id FROM orders a, users u, orders b WHERE a.who = u.id AND b.who = u.boss AND a.id < b.id',
   'SELECT o.id, n.id, u.age FROM notes n JOIN users u ON n.who = u.id JOIN orders o ON o.who = u.id',
+  'SELECT o.id, u.age, f.size FROM orders o JOIN users u ON u.id = o.who JOIN firms f ON f.id = o.size WHERE u.age > 9',
+  'SELECT o.id, n.id FROM orders o JOIN notes n USING (who) JOIN users u ON u.id = o.id JOIN firms f ON f.id = o.size',
+  'SELECT o.id, a.age FROM orders o JOIN users a ON a.id = o.who JOIN users b ON b.id = o.size AND b.age > o.id',
+  'SELECT o.id, u.age FROM orders o LEFT JOIN users u ON u.id = o.who WHERE o.size IN (SELECT id FROM firms WHERE size > 3)',
+  `SELECT t.n, u.age FROM (SELECT size, count(*) AS n FROM orders GROUP BY size) t
+   JOIN users u ON u.id = t.n JOIN firms f ON f.id = t.size`,
   'SELECT o.id, p.price FROM orders o JOIN prices p USING (who, size)',
   'SELECT o.id, p.price FROM orders o LEFT JOIN prices p ON p.who = o.who AND p.size = 1',
   'SELECT o.id, p.price FROM orders o LEFT JOIN prices p ON p.who = o.who AND p.size IN (0, 2)',
