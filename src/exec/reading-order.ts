@@ -45,7 +45,7 @@ export class ReadingOrder {
       if (after === before) continue;
       const source = nodesOf(node.plan).find((plan) => plan.kind === 'scan')?.name ?? 'a subquery';
       const size = `${node.state === 'ended' ? 'gave' : 'looks like giving'} ${counted(projected, 'row')}`;
-      const names = [after, before].map((leaf) => (leaf?.plan as Scan).name);
+      const names = [after, before].map((leaf) => ((leaf as Node).plan as Scan).name);
       fired?.('wrong size', `${source} ${size}, not ${grouped(expected)}, so ${names[0]} is read before ${names[1]}`);
       return;
     }

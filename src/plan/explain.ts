@@ -42,7 +42,10 @@ export function explain(program: Program, measure?: (plan: Plan, names: StepName
   return lines;
 }
 
-function describer(program: Program): { describe(plan: Plan): string; nameStep(plan: Plan, step: number): string } {
+function describer(program: Program): {
+  describe: (plan: Plan) => string;
+  nameStep: (plan: Plan, step: number) => string;
+} {
   // A column with no name of its own is shown as what computes it.
   const definitions = new Map<number, () => string>();
   const spellings = new Map<number, string>();

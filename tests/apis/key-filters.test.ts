@@ -35,9 +35,15 @@ async function setUp(filter, { shops = [3, 5, 7], afterMs = 0, key, ignores = fa
 
 test.each([
   ['a list', { in: 'shops' }, ['/orders?shops=3%2C5%2C7'], 2],
-  ['a range', { gte: 'from_shop', lte: 'to_shop' }, ['/orders?from_shop=3&to_shop=14'], 8, [3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14]],
+  [
+    'a range',
+    { gte: 'from_shop', lte: 'to_shop' },
+    ['/orders?from_shop=3&to_shop=14'],
+    8,
+    [3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14],
+  ],
   ['one at a time', 'shop', ['/orders?shop=3', '/orders?shop=5', '/orders?shop=7'], 3],
-])('keys go to the API as %s', async (_, filter, first, requests, shops = undefined) => {
+])('keys go to the API as %s', async (_, filter, first, requests, shops = [3, 5, 7]) => {
   const api = await setUp(filter, { shops });
   await api.check();
   expect(api.paths().slice(0, first.length)).toEqual(first);

@@ -59,11 +59,11 @@ export class Lookup implements Operator {
     const fresh = this.#keys.rows.read(rowRange(known, this.#keys.size)).toRows(types);
     const found = fresh.map((key, i) => {
       const id = known + i;
-      if (key.includes(null)) return void this.#room.add(id, true);
-      const reply = this.#inbox.lookUp(this.#plan, key, types);
-      const rows = this.#install(reply);
-      this.#room.add(id, reply.outcome && rows !== undefined);
-      if (reply.outcome === undefined) this.#context.wait(reply, () => this.#arrive(id, reply));
+      const reply = key.includes(null) ? undefined : this.#inbox.lookUp(this.#plan, key, types);
+      const rows = reply && this.#install(reply);
+      const pending = reply !== undefined && reply.outcome === undefined;
+      this.#room.add(id, pending ? undefined : reply === undefined || rows !== undefined);
+      if (pending) this.#context.wait(reply, () => this.#arrive(id, reply));
       return rows;
     });
     yield* this.#plan.type === 'table' ? found : this.#pass(this.#room.enter(batch, ids));
