@@ -7,6 +7,8 @@ import type { Overload } from './registry.ts';
 
 const TEXTUAL = new Set(['text', 'unknown', 'any', 'T']);
 const ORDERINGS = new Set(['<', '<=', '>', '>=', 'min', 'max', 'least', 'greatest']);
+const PLAIN_DATE = /^\d{4}-\d\d-\d\d/;
+const PLAIN_DATE_OR_NUMBER = /^-?\d{4}/;
 
 function misfitOf({ origin, type }: Expr): Misfit | undefined {
   return typeof origin === 'object' && type === 'text' ? origin : undefined;
@@ -40,10 +42,11 @@ export function checkCast(operand: Expr, type: Type, position: number | undefine
 export function checkComparison(name: string, args: readonly Expr[], position: number | undefined): void {
   const misfit = args.map(misfitOf).find((each) => each?.doubt !== undefined);
   if (misfit === undefined) return;
-  const withDate = args.some(
-    (arg) => arg.kind === 'constant' && typeof arg.value === 'string' && /^\d{4}-\d\d-\d\d/.test(arg.value),
+  const plain = misfit.doubt === 'ordered' ? PLAIN_DATE_OR_NUMBER : PLAIN_DATE;
+  const withPlain = args.some(
+    (arg) => arg.kind === 'constant' && typeof arg.value === 'string' && plain.test(arg.value),
   );
-  if (ORDERINGS.has(name) ? misfit.doubt === 'ordered' || withDate : withDate && (name === '=' || name === '<>'))
+  if (ORDERINGS.has(name) ? misfit.doubt === 'ordered' || withPlain : withPlain && (name === '=' || name === '<>'))
     throw misread(SqlState.datatypeMismatch, `${name} would compare text`, misfit, position);
 }
 

@@ -143,7 +143,14 @@ export class ColumnReader {
       if (this.#json) continue;
       const text = decodeUtf8(this.#bytes, at, Math.min(this.#wasm.endAt(deferred[i], cell), at + EXAMPLE_BYTES));
       const line = this.#wasm.countLines(at);
-      examples.push({ column: column.name, kind, fresh, text: text.replace(/^"|"$/g, '').trim(), line });
+      examples.push({
+        column: column.name,
+        kind,
+        fresh,
+        text: text.replace(/^"|"$/g, '').trim(),
+        quoted: text.startsWith('"'),
+        line,
+      });
     }
     return { column: widened, position: readAlike(column, widened) ? Infinity : position, examples };
   }

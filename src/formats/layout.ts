@@ -23,6 +23,7 @@ export interface Example {
   readonly fresh: number;
   /** Perhaps cut short. */
   readonly text: string;
+  readonly quoted: boolean;
   /** The line breaks between the start of the bytes and the value. */
   readonly line: number;
 }
@@ -31,7 +32,7 @@ export interface CsvDialect {
   readonly format: 'csv';
   /** One ASCII character, as its byte. */
   readonly delimiter: number;
-  /** An unquoted field spelt like this is NULL, as an empty one is. */
+  /** A field spelt just like this, with any quotes, is NULL, as an empty one is. */
   readonly nullText: string;
   /** As bits: see kernels/abi.ts. */
   readonly habits: number;

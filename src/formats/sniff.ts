@@ -4,6 +4,9 @@ import { faultAt, notUtf8 } from './faults.ts';
 import { readJsonPreamble } from './json/preamble.ts';
 import type { Fault, FormatName, ReadOptions, Sniffed } from './layout.ts';
 
+/** Past so many blank lines under a header, the wait for a first record is given up. */
+const MAX_BLANK_BYTES = 1 << 20;
+
 /**
  * Finds the layout from a file's first bytes, which may end anywhere; `last` says that they are the whole file.
  * Gives undefined, unless `last`, until they hold a whole record. A fault's line counts from 0, as always.
@@ -30,9 +33,8 @@ export function sniff(
   const surveyed = survey(untyped, records, { stop: records.length, first: true, last });
   if (surveyed.kind === 'fault') return { ...surveyed, line: untyped.line - 1 + surveyed.line };
   const { layout, examples, consumed, rows } = surveyed;
-  return rows === 0 && !last
-    ? undefined
-    : { kind: 'sniffed', layout, examples, recordBytes: rows === 0 ? 0 : consumed / rows };
+  if (rows === 0 && !last && consumed < MAX_BLANK_BYTES) return undefined;
+  return { kind: 'sniffed', layout, examples, recordBytes: rows === 0 ? 0 : consumed / rows };
 }
 
 function byteOrderMarkSize(bytes: Uint8Array): number {

@@ -90,6 +90,7 @@ describe('sizes', () => {
     const large = 'x\n'.repeat(2e6);
     expect(read('csv', `a,b\n"${large}",1\n`).rows[0][0] === large).toBe(true);
     expect(attempt('csv', `a,b\n1,2\n"${'x'.repeat(65 << 20)}`)).toMatchObject({ code: '54000', line: 3 });
+    expect(attempt('csv', '\n'.repeat(65 << 20))).toMatchObject({ code: '54000', line: 1 });
     expect(attempt('csv', `a${',a'.repeat(20_000)}\n`)).toMatchObject({ code: '54000', line: 1 });
   });
 

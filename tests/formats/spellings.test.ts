@@ -145,6 +145,7 @@ describe('in a query', async () => {
     ['sum(sum)', /"1,234"/, /decimal =>/],
     ['sum + 1', /"1,234"/, /decimal =>/],
     ['sum > 5', /"1,234"/, /decimal =>/],
+    ["sum = '1234'", /"1,234"/, /decimal =>/],
     ['sum::numeric', /"1,234"/, /decimal =>/],
     ['extract(year FROM day)', /"01\/02\/2024"/, /date_format =>/],
     ["day > '2024-01-15'", /"01\/02\/2024"/, /date_format =>/],

@@ -22,14 +22,19 @@ function trails({ cells }: Row, width: number): boolean {
   return cells.slice(width).every((cell) => shapeOf(cell) === 'blank');
 }
 
+/** A program that quotes even numbers and empty fields has only `""` to write for a missing value. */
+export function quotesEverything(table: readonly HeadRow[]): boolean {
+  return table.length > 1 && table.every(({ quoted }) => !quoted.includes(false));
+}
+
 /** R begins each record with a name of its own, in quotes as the header's are, and gives that column no heading. */
 export function hasRowNames(header: HeadRow, body: readonly HeadRow[], delimiter: number): boolean {
   const width = header.cells.length;
   // The extra field could be the second half of 1,5.
   const maySplitNumber = ({ cells }: Row): boolean => delimiter === COMMA && /,-?\d+,\d+(?:,|$)/.test(cells.join());
   return (
-    header.quoted &&
-    body.every((row) => row.quoted && row.cells.length === width + 1 && !maySplitNumber(row)) &&
+    header.quoted[0] &&
+    body.every((row) => row.quoted[0] && row.cells.length === width + 1 && !maySplitNumber(row)) &&
     !body.every((row) => trails(row, width)) &&
     new Set(body.map(({ cells }) => cells[0])).size === body.length
   );

@@ -19,7 +19,7 @@ interface Trial {
 
 /** The delimiter that splits the first record, and the most records after it in the same way. */
 export function detectDelimiter(bytes: Uint8Array, last: boolean): number {
-  const all = CANDIDATES.map((delimiter) => trial(bytes, last, delimiter));
+  const all = trials(bytes, last, CANDIDATES);
   const splitting = all.filter(({ width }) => width > 1);
   const best =
     splitting.find(({ clean }) => clean) ??
@@ -29,7 +29,7 @@ export function detectDelimiter(bytes: Uint8Array, last: boolean): number {
 
   // There may be titles above the table.
   for (let line = 0, start = nextLine(bytes, 0); line < MAX_TITLE_LINES && start >= 0; line++) {
-    const below = CANDIDATES.map((delimiter) => trial(bytes.subarray(start), last, delimiter));
+    const below = trials(bytes.subarray(start), last, CANDIDATES);
     const table = below.find(({ width, rows, clean }) => width > 1 && rows > 1 && clean);
     if (table !== undefined) {
       splitting.push(table);
@@ -42,7 +42,7 @@ export function detectDelimiter(bytes: Uint8Array, last: boolean): number {
 
 /** Whether the first few kilobytes are rows of one width. */
 export function isRegular(bytes: Uint8Array, last: boolean, delimiter: number): boolean {
-  return trial(bytes, last, delimiter).clean;
+  return trials(bytes, last, [delimiter])[0].clean;
 }
 
 /** Whether a line has spaces to set off its fields: after each delimiter, unless a quote or no value follows. */
@@ -58,10 +58,12 @@ export function isPadded(bytes: Uint8Array, start: number, delimiter: number): b
   return later.some((field) => field.startsWith(' ')) && later.every((field) => /^(?:[ "\r\n]|$)/.test(field));
 }
 
-function trial(bytes: Uint8Array, last: boolean, delimiter: number): Trial {
+function trials(bytes: Uint8Array, last: boolean, delimiters: readonly number[]): Trial[] {
   const sample = bytes.subarray(0, Math.max(nextLine(bytes, 0), 0) + SAMPLE_BYTES);
-  const habits = isPadded(sample, 0, delimiter) ? PADDED : 0;
-  const wasm = load(sample, last && sample.length === bytes.length);
-  wasm.scanCsv(sample.length, delimiter, habits, 0, 0, 0);
-  return { delimiter, width: wasm.width.value, rows: wasm.rowCount.value, clean: wasm.problem.value === 0 };
+  return delimiters.map((delimiter) => {
+    const habits = isPadded(sample, 0, delimiter) ? PADDED : 0;
+    const wasm = load(sample, last && sample.length === bytes.length);
+    wasm.scanCsv(sample.length, delimiter, habits, 0, 0, 0);
+    return { delimiter, width: wasm.width.value, rows: wasm.rowCount.value, clean: wasm.problem.value === 0 };
+  });
 }

@@ -25,6 +25,7 @@ import {
   SHORT_YEAR,
   SPACED_CODE,
   TEXT,
+  TYPED_CELLS,
 } from '../kernels/abi.ts';
 import type { Column, CsvDialect, Example } from '../layout.ts';
 
@@ -80,7 +81,7 @@ export function spellingProblem({ name, seen }: Column, kind: number, text: stri
 export function misfitOf(
   column: Column,
   examples: readonly Example[],
-  { given }: CsvDialect,
+  { given, habits }: CsvDialect,
 ): Omit<Misfit, 'source'> | undefined {
   const { name, seen } = column;
   const because = ({ text, line }: Example, rest: string): Pick<Misfit, 'line' | 'reason'> => ({
@@ -103,10 +104,21 @@ export function misfitOf(
   const { kind, text } = culprit;
   let complaint = /^-?0\d+$/.test(text) ? 'has a leading zero' : 'is not a number or a date';
   if ((kind & VALUE_KINDS & ~TEXT) !== 0) complaint = 'is not of a kind with the values above it';
-  const hint = /^[^'\p{C}\p{N}]{1,20}$|^#[A-Z/0]+[!?]$/u.test(text)
-    ? `If it stands for no value, use the option null_text => '${text}'. Otherwise correct it.`
-    : 'Correct it, declare the type with the columns option, or CAST the column, after replace() for any unit.';
-  return { ...because(culprit, complaint), hint };
+  return { ...because(culprit, complaint), hint: adviceOn(culprit, name, habits) };
+}
+
+function adviceOn({ text, quoted }: Example, column: string, habits: number): string {
+  if (/^(?:grand |sub)?totals?\b/i.test(text))
+    return 'If that row is a total, remove it, or leave it out with WHERE and CAST the rest.';
+  if (/^[+-]?inf(?:inity)?$/i.test(text))
+    return `To read it as a number, use the option columns => '{${excerpt(column).replaceAll("'", "''")}: "double"}'.`;
+  const fromSheet = (habits & TYPED_CELLS) !== 0;
+  const isError = /^#[A-Z/0]+[!?]$/.test(text);
+  if (isError && fromSheet) return 'The option null_errors => true makes such cells NULL.';
+  if (!isError && !/^[^'"\p{C}\p{N}]{1,20}$/u.test(text))
+    return 'Correct it, declare the type with the columns option, or CAST the column, after replace() for any unit.';
+  const written = quoted && !fromSheet ? `"${text}"` : text;
+  return `If it stands for no value, use the option null_text => '${written}'. Otherwise correct it.`;
 }
 
 /** Empty for a column that is written plainly. */
@@ -140,11 +152,12 @@ function describeDoubt(column: Column, examples: readonly Example[], dialect: Cs
 
 /** Empty for commas, a header on the first line and nothing else of note. */
 export function describeDialect(dialect: CsvDialect): string {
-  const { delimiter, habits, width, otherWidth, skipped, headerRows, headings } = dialect;
+  const { delimiter, habits, width, otherWidth, skipped, headerRows, headings, nullText } = dialect;
   const notes = [
     delimiter !== COMMA && `delimiter ${excerpt(String.fromCharCode(delimiter))}`,
     skipped > 0 && `${skipped} ${skipped === 1 ? 'line' : 'lines'} skipped`,
     width > 0 && headerRows !== 1 && (headerRows === 0 ? 'no header' : 'header of two rows'),
+    nullText !== '' && `${nullText} is NULL`,
     headings.length > 0 && 'repeated headings skipped',
     (habits & PADDED) !== 0 && 'spaces around fields dropped',
     otherWidth > 0 && `rows of ${otherWidth} fields under a header of ${width}`,

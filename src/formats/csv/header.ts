@@ -146,6 +146,8 @@ class Table {
   }
 
   #underTitleOfOneColumn(): number {
+    const comments = this.#rows.findIndex(({ cells }) => !/^#.*: /.test(cells.join('')));
+    if (comments > 0) return comments;
     const index = this.#rows.findIndex(({ afterGap }, i) => afterGap && i > 0);
     if (index < 0 || this.#namedColumns(index).length === 0) return 0;
     return this.#rows.slice(0, index).every(({ cells }) => /\p{L}.*\s/u.test(cells.join(''))) ? index : 0;

@@ -6,13 +6,14 @@ import { faultAt, MAX_RECORD_BYTES, recordTooLong } from '../faults.ts';
 import { ANY_WIDTH, COMMA } from '../kernels/abi.ts';
 import { linesBefore } from '../kernels/kernels.ts';
 import type { CsvDialect, Fault, Layout, ReadOptions } from '../layout.ts';
-import { hasRowNames, otherWidthOf, sectionHeadings } from './body.ts';
+import { hasRowNames, otherWidthOf, quotesEverything, sectionHeadings } from './body.ts';
 import { givenKindsOf, habitsOf } from './conventions.ts';
 import { detectDelimiter, isRegular } from './delimiter.ts';
 import { readHead, type HeadRow } from './head.ts';
-import { findHeader, hasValues, isEvident, type Header, type Row } from './header.ts';
+import { findHeader, hasValues, isEvident, type Header } from './header.ts';
 import { nextLine } from './lines.ts';
 import { nameColumns } from './names.ts';
+import { EMPTY_QUOTES } from './scanner.ts';
 
 /** The layout with no types inferred yet, from `start` on; undefined if more bytes are needed. */
 export function readCsvPreamble(
@@ -32,7 +33,8 @@ export function readCsvPreamble(
     if (next < 0) break;
   }
 
-  const named = options.fromSheet === true ? COMMA : (options.delimiter ?? announced)?.charCodeAt(0);
+  const { fromSheet = false } = options;
+  const named = fromSheet ? COMMA : (options.delimiter ?? announced)?.charCodeAt(0);
   const delimiter = named ?? detectDelimiter(bytes.subarray(start), last);
   const rows = firstRows(bytes, start, last, delimiter, options);
   if (rows === undefined || 'kind' in rows) return rows;
@@ -51,7 +53,7 @@ export function readCsvPreamble(
   const indexed = header.rows === 1 && hasRowNames(top as HeadRow, body, delimiter);
   const written = indexed ? ['', ...header.names] : header.names;
   const width = top === undefined ? (options.columns?.size ?? 0) : top.cells.length + Number(indexed);
-  const otherWidth = options.fromSheet === true ? ANY_WIDTH : otherWidthOf(width, written, body);
+  const otherWidth = fromSheet ? ANY_WIDTH : otherWidthOf(width, written, body);
   const given = givenKindsOf(options, delimiter);
   const found = nameColumns(written, Math.max(width, otherWidth), body, options.columns ?? new Map(), given);
   if ('code' in found) return faultAt(skipped, found);
@@ -59,7 +61,7 @@ export function readCsvPreamble(
   const dialect: CsvDialect = {
     format: 'csv',
     delimiter,
-    nullText: options.nullText ?? '',
+    nullText: options.nullText ?? (!fromSheet && quotesEverything(rows.slice(header.first)) ? EMPTY_QUOTES : ''),
     habits: habitsOf(options, top?.padded ?? false),
     given,
     width,
@@ -83,10 +85,11 @@ function firstRows(
 ): readonly HeadRow[] | Fault | undefined {
   const { fromSheet = false, trim = fromSheet ? false : undefined } = options;
   // Most files begin with a full row of names, and need no closer look.
-  const isPlain = ([first, ...others]: readonly Row[]): boolean =>
+  const isPlain = ([first, ...others]: readonly HeadRow[]): boolean =>
     others.length === 0 &&
     first?.cells.length > 1 &&
     !first.cells.includes('') &&
+    first.quoted.includes(false) &&
     !hasValues(first) &&
     isRegular(bytes.subarray(start), last, delimiter);
   const head = readHead(bytes, start, last, { delimiter, trim }, (rows) => !fromSheet && isPlain(rows));

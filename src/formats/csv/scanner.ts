@@ -2,13 +2,14 @@ import { SqlState } from '../../data/errors.ts';
 import { encodeUtf8 } from '../../data/utf8.ts';
 import { recordTooLong, type Problem } from '../faults.ts';
 import { newColumn } from '../inference.ts';
-import { ANY_WIDTH, PADDED, TEXT_AFTER_QUOTE, UNCLOSED_QUOTE } from '../kernels/abi.ts';
+import { ANY_WIDTH, KEEPS_BLANK_ROWS, PADDED, TEXT_AFTER_QUOTE, UNCLOSED_QUOTE } from '../kernels/abi.ts';
 import { bytesAt, kernels } from '../kernels/kernels.ts';
 import type { Column, CsvDialect, Fault, Window } from '../layout.ts';
 import { scanRecords, type Grammar, type Scan, type Scanner } from '../scanner.ts';
 import { numbered } from './names.ts';
 
 export const MAX_COLUMNS = 16_384;
+export const EMPTY_QUOTES = '""';
 
 const QUOTING_HINT = 'A field that starts with a quote must end with one, and each quote inside it must be doubled.';
 
@@ -27,6 +28,8 @@ export class CsvScanner implements Scanner {
   readonly #end: number;
   readonly #grammar: Grammar;
   readonly #padded: boolean;
+  /** Lines that the kernel takes for records, but are none. */
+  readonly #dropped: readonly Uint8Array[];
 
   constructor(dialect: CsvDialect, all: readonly Column[], wanted: readonly Column[], watchNewColumns: boolean) {
     const fields = wanted.map(({ field = 0 }) => field);
@@ -36,6 +39,10 @@ export class CsvScanner implements Scanner {
     this.#first = all.at(0)?.field ?? 0;
     this.#end = Math.max(all.at(-1)?.field ?? -1, ...fields) + 1;
     this.#grammar = csvGrammar(dialect, this.#end);
+    const { delimiter, habits, width, nullText, headings } = dialect;
+    const quotesBlanks = nullText === EMPTY_QUOTES && width > 1 && (habits & KEEPS_BLANK_ROWS) === 0;
+    const blank = quotesBlanks ? [Array(width).fill(EMPTY_QUOTES).join(String.fromCharCode(delimiter))] : [];
+    this.#dropped = [...headings, ...blank].map(encodeUtf8);
     this.cells = this.#padded ? fields.map((field) => 2 * field) : fields;
   }
 
@@ -43,10 +50,10 @@ export class CsvScanner implements Scanner {
     const scan = scanRecords(bytes, window, this.#grammar);
     if (scan.kind === 'fault') return scan;
     const wasm = kernels();
-    for (const heading of this.#dialect.headings.map(encodeUtf8)) {
-      const address = wasm.allocate(heading.length + 16);
-      bytesAt(address, heading.length).set(heading);
-      wasm.dropRows(address, heading.length);
+    for (const line of this.#dropped) {
+      const address = wasm.allocate(line.length + 16);
+      bytesAt(address, line.length).set(line);
+      wasm.dropRows(address, line.length);
     }
     const newKeys = this.#watchNewColumns ? this.#newKeys() : scan.newKeys;
     if (this.#padded) wasm.trimFields(this.#end);

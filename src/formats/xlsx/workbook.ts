@@ -29,6 +29,8 @@ export interface Workbook {
   readonly zip: ZipReader;
   /** The one that was asked for. */
   readonly sheet: Entry;
+  /** The names of those that are not hidden. */
+  readonly visible: readonly string[];
   readonly strings: readonly string[];
   /** By the index of a cell's style. */
   readonly styles: readonly Shown[];
@@ -83,6 +85,7 @@ export async function openWorkbook(input: Input, wanted: string | number | undef
   return {
     zip,
     sheet,
+    visible: sheets.filter(({ hidden }) => !hidden).map(({ name }) => name),
     strings: await sharedStrings(zip, pathOf('sharedStrings')),
     styles: stylesIn(await elementsOf(zip, pathOf('styles'))),
     epoch: ['1', 'true'].includes(attribute(system, 'date1904') ?? '') ? EPOCH_1904 : EPOCH_1900,
@@ -112,10 +115,20 @@ function choose(sheets: readonly Sheet[], wanted: string | number | undefined): 
   if (found !== undefined) return found;
   if (sheets.length === 0) throw new EddylineError(SqlState.badFileFormat, 'the workbook has no sheet of cells');
   const asked = typeof wanted === 'string' ? excerpt(wanted) : wanted;
-  const names = sheets.map(({ name }) => excerpt(name)).join(', ');
-  throw new EddylineError(SqlState.invalidParameterValue, `there is no sheet ${asked}; the sheets are ${names}`, {
-    hint: 'Give the option sheet a name, or a number from 1.',
-  });
+  throw chooseAnother(
+    `there is no sheet ${asked}`,
+    sheets.map(({ name }) => name),
+  );
+}
+
+export function chooseAnother(problem: string, sheets: readonly string[]): EddylineError {
+  return new EddylineError(
+    SqlState.invalidParameterValue,
+    `${problem}; the sheets are ${sheets.map(excerpt).join(', ')}`,
+    {
+      hint: 'Give the option sheet of read_xlsx a name, or a number from 1.',
+    },
+  );
 }
 
 /** Feeds a part to a handler, and pauses after each chunk. */

@@ -1,6 +1,6 @@
 import { sniff } from '../../formats/format.ts';
 import { SheetCsv } from '../../formats/xlsx/sheet.ts';
-import { openWorkbook } from '../../formats/xlsx/workbook.ts';
+import { chooseAnother, openWorkbook } from '../../formats/xlsx/workbook.ts';
 import { Spool } from '../../io/spool.ts';
 import { FileRelation } from '../file-relation.ts';
 import { takeSample } from '../sample.ts';
@@ -29,5 +29,8 @@ export const read: Reader<'xlsx'> = async (file, options, context) => {
     return found?.kind === 'fault' ? { ...found, line: sheet.rowOf(found.line + 1) - 1 } : found;
   };
   const sample = await takeSample(resource, sizes.sampleBytes, sniffHead, context);
+  const isCover = sample.recordBytes === 0 && sample.layout.columns.length <= 1;
+  if (isCover && options.sheet === undefined && book.visible.length > 1)
+    throw chooseAnother('the first sheet holds no table', book.visible);
   return new FileRelation(resource, sample, sizes, context, (line) => sheet.rowOf(line));
 };
