@@ -57,7 +57,10 @@ export class ColumnReader {
     const nullText = dialect.format === 'json' ? 'null' : dialect.nullText;
     this.#sieve = !/\d/.test(nullText);
     const spelling = encodeUtf8(nullText);
-    this.#wasm.beginColumns(dialect.format === 'json' ? JSON_SYNTAX : dialect.habits, spelling.length);
+    this.#wasm.beginColumns(
+      dialect.format === 'json' ? JSON_SYNTAX | (dialect.habits ?? 0) : dialect.habits,
+      spelling.length,
+    );
     bytesAt(this.#wasm.nullText.value, spelling.length).set(spelling);
   }
 

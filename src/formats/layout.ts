@@ -55,6 +55,8 @@ export interface JsonDialect {
   readonly format: 'json';
   /** The records are the elements of one top-level array, rather than a sequence of top-level values. */
   readonly array: boolean;
+  /** As bits, beyond its syntax. */
+  readonly habits?: number;
 }
 
 export interface Layout {

@@ -37,7 +37,7 @@ export function sniff(
   return { kind: 'sniffed', layout, examples, recordBytes: rows === 0 ? 0 : consumed / rows };
 }
 
-function byteOrderMarkSize(bytes: Uint8Array): number {
+export function byteOrderMarkSize(bytes: Uint8Array): number {
   return bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
 }
 

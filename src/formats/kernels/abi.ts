@@ -84,6 +84,8 @@ export const TYPED_CELLS = 16;
 export const COMPACT_DATES = 32;
 export const SHORT_YEARS_FIRST = 64;
 export const SHORT_YEARS_LAST = 128;
+/** JSON that was XML, where a string may spell a number or a boolean. */
+export const UNTYPED_STRINGS = 256;
 
 /** In place of a number of fields. */
 export const ANY_WIDTH = -1;

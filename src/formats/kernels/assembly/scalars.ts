@@ -28,6 +28,7 @@ import {
   TIMESTAMP,
   TIMESTAMPTZ,
   TYPED_CELLS,
+  UNTYPED_STRINGS,
 } from '../abi';
 import { DOT, FALS, LOWER_E, lower, MINUS, TRUE } from './ascii';
 import {
@@ -124,7 +125,7 @@ function parseField(start: i32, end: i32, kinds: i32): i32 {
     end--;
   }
   if (json) {
-    if (first === QUOTE) return parseTimestamp(start, end);
+    if (first === QUOTE && (habits & UNTYPED_STRINGS) === 0) return parseTimestamp(start, end);
     if (first === OPEN_BRACE || first === OPEN_BRACKET) return NESTED;
   } else {
     while (start < end && isPadding(byteAt(start))) start++;

@@ -3,6 +3,7 @@ import { BACKSLASH, INPUT, NESTED, OPEN_BRACE, OPEN_BRACKET, QUOTE } from '../ab
 import { hexDigit, LOWER_U } from './ascii';
 import { clearResults, defer, endOf, fieldOf, isNull, json, setNull, startOf, values } from './column';
 import { byteAt, put, repeated, rowCount, vectorAt } from './input';
+import { compactJson } from './json-compact';
 import { escapedByte } from './json-grammar';
 
 const REPLACEMENT_CHARACTER = 0xfffd;
@@ -32,8 +33,11 @@ export function readText(cell: i32, raw: bool): void {
         end = json ? unescapeJson(escape, end) : undoubleQuotes(escape, end);
         rewritten = true;
       }
-    } else if ((first === OPEN_BRACE || first === OPEN_BRACKET) && json && !raw) {
-      defer(row, NESTED);
+    } else if ((first === OPEN_BRACE || first === OPEN_BRACKET) && json) {
+      if (!raw) defer(row, NESTED);
+      const compactEnd = raw ? compactJson(start, end) : end;
+      rewritten = rewritten || compactEnd < end;
+      end = compactEnd;
     }
     store<i32>(starts + row * 4, start);
     store<i32>(ends + row * 4, end);
