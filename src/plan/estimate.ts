@@ -2,7 +2,7 @@
  * Rough sizes, from the sources' own guesses and fixed selectivities. They decide only which local input is read
  * first and where semi joins go: the order of joins and filters is measured as the query runs.
  */
-import type { Expr } from '../expr/expression.ts';
+import { fingerprint, type Expr } from '../expr/expression.ts';
 import type { Plan, Program } from './plan.ts';
 import { inputsOf, memoize } from './tree.ts';
 
@@ -63,6 +63,8 @@ function selectivity(test: Expr): number {
   if (test.kind === 'and') return test.args.reduce((share, arg) => share * selectivity(arg), 1);
   if (test.kind !== 'call') return 0.3;
   if (test.name === 'not') return 1 - selectivity(test.args[0]);
+  // Decorrelation writes x = x for x IS NOT NULL.
+  if (test.name === '=' && fingerprint(test.args[0]) === fingerprint(test.args[1])) return 1;
   if (test.name === '=' || test.name === '~~') return 0.05;
   return test.name === '<>' || test.name === '!~~' ? 0.95 : 0.4;
 }

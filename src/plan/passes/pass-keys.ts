@@ -77,7 +77,10 @@ class Passer {
     return order;
   }
 
-  /** The rows of a plain local scan gain from a filter only if they will be stored, after the giver has ended. */
+  /**
+   * The rows of a plain local scan gain from a filter only if the giver ends first, and they will then be stored, or
+   * must go to the main thread to mark their matches. Otherwise a probe drops them as quickly.
+   */
   #prunes(giver: Plan, taker: Plan, join: Plan): boolean {
     const nodes = nodesOf(taker);
     const isPlain = nodes.every(
@@ -87,7 +90,10 @@ class Passer {
         (node.kind === 'scan' && this.#binder.relationOf(node).local),
     );
     const rows = this.#rowsOf(taker);
-    return !isPlain || (this.#rowsOf(giver) < rows && inputsOf(join).some((input) => this.#rowsOf(input) > rows));
+    const marks = join.kind === 'join' && taker === join.right;
+    return (
+      !isPlain || (this.#rowsOf(giver) < rows && (marks || inputsOf(join).some((input) => this.#rowsOf(input) > rows)))
+    );
   }
 
   /** The scan, under whatever makes use of the demands. `within` is the scan or the filter above it. */
