@@ -38,16 +38,37 @@ describe('rows along a path', () => {
       expect((await db.query(sqlFor(select, 'xml', location, path))).rows).toEqual(rows);
   });
 
+  test.each([
+    ['a local file', 'doc', '', ['a']],
+    ['a download', URL, '', 'a'],
+    ['a declared column', URL, ", columns => 'c json'", 'a'],
+  ])('streamed rows go on past a late repeat: %s', async (_, location, option, first) => {
+    const [early, late] = [`<rs>${'<r><c>a</c></r>'.repeat(20)}`, '<r><c>b</c><c>c</c></r></rs>'];
+    const routes = { [URL]: { body: [{ bytes: early }, { bytes: late, delay: 500 }] } };
+    const db = database({ files: { doc: early + late }, routes }, { sampleBytes: 50, batchBytes: 50 });
+    const values: unknown[] = [];
+    for await (const { c } of db.stream(sqlFor(ALL, 'xml', location, '//r', option))) values.push(c);
+    expect(values).toEqual([...Array(20).fill(first), ['b', 'c']]);
+  });
+
   test('text is typed as in CSV', async () => {
     const row = (late: string): string =>
-      `<r zip="007" n="9007199254740993" ok="true"><d> 2024-05-31 </d><late>${late}</late><s>null</s></r>`;
+      `<r zip="007" n="9007199254740993" ok="True" half=".5"><d> 2024-05-31 </d><late>${late}</late><s>null</s></r>`;
     const db = database(
       { files: { 'a.xml': rowsIn(row('1.50').repeat(50) + row('x')) } },
       { sampleBytes: 99, batchBytes: 99 },
     );
     const { columns, rows } = await db.query("SELECT * FROM 'a.xml'");
-    expect(columns.map(({ type }) => type)).toEqual(['text', 'bigint', 'boolean', 'date', 'text', 'text']);
-    expect(rows[0]).toEqual({ zip: '007', n: 9007199254740993n, ok: true, d: '2024-05-31', late: '1.50', s: 'null' });
+    expect(columns.map(({ type }) => type)).toEqual(['text', 'bigint', 'boolean', 'numeric', 'date', 'text', 'text']);
+    expect(rows[0]).toEqual({
+      zip: '007',
+      n: 9007199254740993n,
+      ok: true,
+      half: 0.5,
+      d: '2024-05-31',
+      late: '1.50',
+      s: 'null',
+    });
   });
 
   test.each<[string, Content, string?]>([

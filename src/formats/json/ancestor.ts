@@ -35,7 +35,7 @@ export class Ancestor {
     if (spans === undefined) this.spans[field.index] = [start, end];
     else if (start < spans[spans.length - 1]) return;
     else {
-      if (!field.repeats) field.offset = start;
+      if (!field.repeats) field.place = [start, 0];
       field.repeats = true;
       if (!all) spans.splice(0, 2, start, end);
       else if (spans.length < 2 * MAX_VALUES) spans.push(start, end);

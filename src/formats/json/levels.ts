@@ -18,11 +18,11 @@ export interface PathField {
   column: Column;
   /** Some object has it twice, so its first value is not the whole of it. */
   repeats: boolean;
-  /** The offset at which it first stands, or last changed. */
-  offset: number;
+  /** Where it first stands, or last changed: so many lines past an offset. */
+  place: readonly [offset: number, lines: number];
 }
 
-export interface LevelRule {
+interface LevelRule {
   /** What its fields' names are qualified with. */
   readonly name: string;
   /** Greater nearer the rows. */
@@ -80,7 +80,7 @@ export class Level {
     if (field !== undefined) return field;
     if (this.fields.size === MAX_COLUMNS) this.overflowed = true;
     else {
-      field = { level: this, key, index: this.fields.size, column: newColumn(key), repeats: false, offset };
+      field = { level: this, key, index: this.fields.size, column: newColumn(key), repeats: false, place: [offset, 0] };
       this.fields.set(key, field);
     }
     return field;

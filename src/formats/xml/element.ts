@@ -11,7 +11,7 @@ const BARE = /^(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false)$/;
 // oxlint-disable-next-line no-control-regex -- these are what JSON escapes.
 const ESCAPED = /["\\\0-\x1f]/;
 
-/** XML has only text. What JSON can spell as a number or a boolean goes unquoted, and is then typed as CSV's is. */
+/** XML has only text. What JSON can spell as a number or a boolean goes unquoted, to be one inside nested values too. */
 export function scalarJson(text: string): string {
   if (text === '') return 'null';
   const first = text.charCodeAt(0);

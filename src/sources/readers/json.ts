@@ -1,8 +1,8 @@
 import type { ReadOptionsOf } from '../../catalog/formats/formats.ts';
 import type { Relation } from '../../catalog/source.ts';
-import { sniff } from '../../formats/format.ts';
 import { JsonPath } from '../../formats/json/path.ts';
 import type { JsonDialect } from '../../formats/layout.ts';
+import { byteOrderMarkSize, sniff } from '../../formats/sniff.ts';
 import type { SourceFile } from '../../io/source-file.ts';
 import { blame } from '../blame.ts';
 import { totalInHeaders } from '../rest/envelope.ts';
@@ -40,7 +40,7 @@ async function readPath(
   const head = await headOf(resource.input, 4, () => false, context.signal);
   const sniffed = sniff('json', head, false, { lines: true }, context.timeZone);
   if (sniffed?.kind === 'fault') throw blame(sniffed, context.name, 1 + sniffed.line);
-  const start = head[0] === 0xef ? 3 : 0;
+  const start = byteOrderMarkSize(head);
   const input = resource.http ? new PagedInput(resource, file.address, path, context) : resource.input;
   return PathRelation.open({ ...resource, input }, start, new PathSchema(path, columns, context.timeZone), context);
 }

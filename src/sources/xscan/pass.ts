@@ -28,12 +28,12 @@ export interface Document {
   fail(fault: Fault, line: number): never;
 }
 
-export interface Purpose {
+interface Purpose {
   readonly wanted: readonly PathColumn[];
-  /** Whether to learn of every field, with `own` for the types of the rows' own as well. */
+  /** What to learn of the fields that are not wanted. With `names`, ancestors' fields get their types too. */
   readonly learn: 'nothing' | 'names' | 'types';
-  /** Called with the columns whenever they may have changed, and with the line if it is known. It may throw. */
-  check(columns: readonly PathColumn[], line?: number): void;
+  /** Called with the columns whenever they may have changed. It may throw. */
+  check(columns: readonly PathColumn[]): void;
 }
 
 /** The rows of one window. */
@@ -95,8 +95,9 @@ export class Pass {
       const result = cursor.step(stop, (given, window) => decoder.decode((bytes = given), { ...window, walk }));
       if (result.kind === 'fault') this.#document.fail(result, 1 + cursor.lines + result.line);
       if (result.kind === 'widened') {
-        this.#schema.widen(rows, result.layout, offset);
-        this.#refresh(1 + cursor.lines + result.line);
+        // The check comes once the window is decoded, so that one new plan serves for all that it shows.
+        this.#schema.widen(rows, result.layout, [offset, result.line]);
+        this.#columns = this.#schema.columns();
         continue;
       }
       this.#frames = walk.frames;
@@ -192,14 +193,14 @@ export class Pass {
       if (result.kind === 'decoded') return result;
       const offset = this.#records.offsets[result.line];
       if (result.kind === 'fault') this.#document.fail(result, this.#document.lineAt(offset));
-      this.#schema.widen(level, result.layout, offset);
+      this.#schema.widen(level, result.layout, [offset, 0]);
       this.#refresh();
     }
   }
 
-  #refresh(line?: number): void {
+  #refresh(): void {
     this.#columns = this.#schema.columns();
-    this.#purpose.check(this.#columns, line);
+    this.#purpose.check(this.#columns);
   }
 }
 
@@ -213,7 +214,7 @@ function noteLists(own: ReadonlyMap<PathField, Vector>, offset: number): void {
     if (field.repeats || field.column.type !== 'json' || vector.layout !== 'text') continue;
     const { bytes, starts, ends } = vector;
     const list = starts.find((start, row) => start < ends[row] && bytes[start] === OPEN_BRACKET);
-    if (list !== undefined) [field.repeats, field.offset] = [true, offset + list];
+    if (list !== undefined) [field.repeats, field.place] = [true, [offset + list, 0]];
   }
 }
 

@@ -25,6 +25,8 @@ import { sameColumn, type PathColumn, type PathSchema } from './schema.ts';
 
 /** How long a slow source has, after its first row, to show more. */
 const SAMPLE_MS = 50;
+/** How many samples' worth of a local XML file is surveyed before its first row: under a second's work. */
+const SAMPLES_AHEAD = 8;
 /** A survey goes in small steps, since it reads one again for each column that widens. */
 const SURVEY_BYTES = 64 << 10;
 /** After so many bytes without a batch, other work has a turn. */
@@ -111,7 +113,7 @@ export class PathRelation implements Relation, Document {
     const planned = this.#published;
     const wanted = request.columns.map((name) => planned.find((column) => column.name === name) as PathColumn);
     const shown = new Set(planned.flatMap(({ name, hidden }) => (hidden ? [] : name)));
-    const check = (columns: readonly PathColumn[], line?: number): void => {
+    const check = (columns: readonly PathColumn[]): void => {
       const byName = new Map(columns.map((column) => [column.name, column]));
       const changed = wanted.find((column) => !sameColumn(column, byName.get(column.name)));
       const added = request.watchNewColumns
@@ -119,7 +121,7 @@ export class PathRelation implements Relation, Document {
         : undefined;
       if (request.watchNewColumns) this.#checkWidth();
       const column = changed ? (byName.get(changed.name) ?? changed) : added;
-      if (column !== undefined) this.#planAgain(column, line);
+      if (column !== undefined) this.#planAgain(column);
     };
     return this.#scan(
       new Pass(this, { wanted, learn: request.watchNewColumns ? 'names' : 'nothing', check }),
@@ -131,6 +133,7 @@ export class PathRelation implements Relation, Document {
   async *#scan(pass: Pass, request: ScanRequest, signal: AbortSignal): AsyncGenerator<Batch | Coverage> {
     const { cursor } = pass;
     try {
+      if (this.local && this.schema.document.format === 'xml' && request.limit === undefined) await this.#surveyAhead();
       while (!cursor.done) {
         // What is local comes at the pace of the processor, and is worth a full batch.
         if (this.local) await this.input.wait(cursor.position + this.batchBytes, signal);
@@ -158,13 +161,7 @@ export class PathRelation implements Relation, Document {
     if (wait && this.#publish()) return true;
     const { cursor } = this.#surveyor;
     const arrived = this.input.size;
-    try {
-      while (!cursor.done && (wait || (cursor.ready && cursor.position + cursor.unfinished <= arrived)))
-        await this.#surveyStep();
-    } catch (error) {
-      // The query may never need to read this far. If it does, its scan will say what is wrong.
-      if (wait || !(error instanceof EddylineError)) throw blamed(error, this.#context.name);
-    }
+    await this.#surveyWhile(() => wait || (cursor.ready && cursor.position + cursor.unfinished <= arrived), wait);
     return this.#publish();
   }
 
@@ -212,6 +209,24 @@ export class PathRelation implements Relation, Document {
     throw blame(fault, this.#context.name, line);
   }
 
+  /**
+   * XML's optional and repeated children often turn up late, when `*` may have been printed. Nearly all the cost of
+   * a look further on is the parsing, which the scan then need not do.
+   */
+  #surveyAhead(): Promise<void> {
+    const end = SAMPLES_AHEAD * this.#context.sizes.sampleBytes;
+    return this.#surveyWhile(() => this.#surveyor.cursor.position < end, false);
+  }
+
+  async #surveyWhile(more: () => boolean, strict: boolean): Promise<void> {
+    try {
+      while (!this.#surveyor.cursor.done && more()) await this.#surveyStep();
+    } catch (error) {
+      // The query may never need to read this far. If it does, its scan will say what is wrong.
+      if (strict || !(error instanceof EddylineError)) throw blamed(error, this.#context.name);
+    }
+  }
+
   async #surveyStep(): Promise<void> {
     const pass = this.#surveyor;
     const { cursor } = pass;
@@ -233,12 +248,13 @@ export class PathRelation implements Relation, Document {
     return columns.some((column, i) => !sameColumn(column, before[i]) || column.hidden !== before[i].hidden);
   }
 
-  #planAgain({ name, type, field }: PathColumn, line: number | undefined): never {
+  #planAgain({ name, type, field }: PathColumn): never {
     this.#checkUnchanged();
     this.#publish();
     const reader = `read_${this.schema.document.format}`;
     const hint = `Name the columns that you want, and declare their types with the columns option of ${reader}.`;
-    throw new SchemaChange({ name, type }, line ?? this.lineAt(field?.offset ?? 0), hint);
+    const [offset, lines] = field?.place ?? [0, 0];
+    throw new SchemaChange({ name, type }, this.lineAt(offset) + lines, hint);
   }
 
   /** Fields past the limit are not columns, which `*` must not hide. */

@@ -3,6 +3,7 @@ import type { Field, Type } from '../../data/types.ts';
 import { declaredColumn } from '../../formats/inference.ts';
 import { Level, type PathField } from '../../formats/json/levels.ts';
 import { chooseNames, type PathDocument } from '../../formats/json/path-document.ts';
+import { UNTYPED_STRINGS } from '../../formats/kernels/abi.ts';
 import type { Column, Layout } from '../../formats/layout.ts';
 
 /** Beyond any level's depth, so that every ancestor's rank is above the rows' own. */
@@ -53,7 +54,9 @@ export class PathSchema {
       taken.add(long.toLowerCase());
       const declared = this.#declared.get(names[i]) ?? (aliased ? this.#declared.get(long) : undefined);
       const hidden = declared === undefined && field.level !== rows && !document.shows(field);
-      const column = { name: names[i], type: declared ?? field.column.type, field, repeats: field.repeats, hidden };
+      // A declared column of the rows' own has each value as it stands, so that nothing later can change it.
+      const repeats = field.repeats && (declared === undefined || field.level !== rows);
+      const column = { name: names[i], type: declared ?? field.column.type, field, repeats, hidden };
       return aliased ? [column, { ...column, name: long, hidden: true }] : [column];
     });
     const present = new Set(found.map(({ name }) => name));
@@ -70,15 +73,17 @@ export class PathSchema {
 
   /** For decoding a sequence of objects. */
   layoutOf(columns: readonly Column[]): Layout {
-    return { dialect: { format: 'json', array: false }, columns, start: 0, line: 1, timeZone: this.#timeZone };
+    const habits = this.document.format === 'xml' ? UNTYPED_STRINGS : 0;
+    return { dialect: { format: 'json', array: false, habits }, columns, start: 0, line: 1, timeZone: this.#timeZone };
   }
 
-  /** Takes on what decoding a level's objects, from some offset on, has shown. */
-  widen(level: Level, { columns }: Layout, offset: number): void {
+  /** Takes on what decoding a level's objects has shown, at some place. */
+  widen(level: Level, { columns }: Layout, place: PathField['place']): void {
     for (const column of columns) {
-      const field = level.field(column.name, offset);
+      const known = level.fields.has(column.name);
+      const field = level.field(column.name, place[0]);
       if (field === undefined || column.declared) continue;
-      if (column.type !== field.column.type) field.offset = offset;
+      if (!known || column.type !== field.column.type) field.place = place;
       field.column = column;
     }
   }
