@@ -110,8 +110,8 @@ export class Pool implements Budget {
     return new PagedFile(this.#buffers, open, buffering);
   }
 
-  tempFile(): PagedFile {
-    return this.buffer(this.#createTempFile as () => TempFile);
+  tempFile(buffering?: Buffering): PagedFile {
+    return this.buffer(this.#createTempFile as () => TempFile, buffering);
   }
 
   /** Lets the garbage collector have what a large query left behind, once nothing is in use. */
@@ -223,8 +223,8 @@ export class Memory {
   }
 
   /** A temporary file, which reaches the disk only as far as the pool cannot buffer it. */
-  tempFile(): PagedFile {
-    const file = this.#pool.tempFile();
+  tempFile(buffering?: Buffering): PagedFile {
+    const file = this.#pool.tempFile(buffering);
     this.#files.push(file);
     return file;
   }
