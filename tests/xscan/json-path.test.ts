@@ -26,6 +26,11 @@ describe('rows', () => {
     ["a late key of the rows' own takes its name", '{"k":1,"a":[{},{"k":2}]}', '$.a', 'SELECT k, root_k FROM $doc', [{ k: null, root_k: 1 }, { k: 2, root_k: 1 }]],
     ['late widening', '[{"k":1,"a":[1]},{"a":[2.5],"k":"x"}]', '$[*].a', ALL, [{ value: 1, k: '1' }, { value: 2.5, k: 'x' }]],
     ['nested ancestors’ fields', '{"a":[0],"m":{\r\n"p":[7]}}', '$.a', 'SELECT m.p FROM $doc', [{ p: [7] }]],
+    ['long integers, and strings of digits', '{"a":[{"n":9007199254740993,"s":"9"}]}', '$.a', ALL, [{ n: 9007199254740993n, s: '9' }]],
+    ['keys that differ by case', '{"a":[{"m":{"k":1,"K":2},"M":3}]}', '$.a', 'SELECT "m".k, "m"."K", "M" FROM $doc', [{ k: 1, K: 2, M: 3 }]],
+    ['offsets from UTC', '{"a":["2025-01-01T03:00:00+03:00","2024-12-31T19:00:00-05:00"]}', '$.a', 'SELECT count(DISTINCT value) FROM $doc', [{ count: 1 }]],
+    ['a late key', '{"a":[{"x":1},{"x":2},{"y":3}]}', '$.a', 'SELECT count(*) AS n, sum(y) FROM $doc', [{ n: 3, sum: 3 }]],
+    ['lists in the rows', '{"a":[{"t":[1,2]},{"t":[]},{"t":null}]}', '$.a', 'SELECT u FROM $doc, unnest(t) u', [{ u: 1 }, { u: 2 }]],
     ['an empty list', '{"a":[]}', '$.a[*].b[*]', 'SELECT count(x) FROM $doc', [{ count: 0 }]],
     ['a null list', '{"a":null}', '$.a', ALL, []],
   ])('%s', async (_, text, path, select, rows) => {
