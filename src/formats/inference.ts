@@ -36,7 +36,7 @@ const WHOLE = INTEGER | COMPACT_DATE;
 export const VALUE_KINDS = MARKER - 1;
 /** The bits that tell how a number or date is written. */
 export const SPELLINGS = WARY_OF_POINTS - DECIMAL_POINT;
-export const MARKS = DECIMAL_POINT | DECIMAL_COMMA;
+const MARKS = DECIMAL_POINT | DECIMAL_COMMA;
 export const ORDERS = DAY_FIRST | MONTH_FIRST;
 
 /** Narrowest first, each with the kinds that it can hold. */

@@ -59,6 +59,8 @@ describe('headers', () => {
     ['a title with commas of its own', 'Made by Jo, Monday, 4 May\na,b\n1,2\n3,4\n', 'a b', 2],
     ['a title above words', 'Staff list\nname,city\nAnn,Oslo\n', 'name city', 1],
     ['a padded title above words', 'Staff,,\nname,city,team\nAnn,Oslo,red\n', 'name city team', 1],
+    ['a padded word above two columns', 'Staff,\nname,city\nAnn,Oslo\n', 'name city', 1],
+    ['spaces in the records alone', 'a,b\n1, "x, y"\n2, "z, w"\n', 'a b', 2],
     ['a title above one column', 'Sales by day\n\namount\n1\n2\n', 'amount', 2],
     ['comments above one column', '# Made: today\n# By: Jo\nname\nAnn\n', 'name', 1],
     ['a title above no records', 'Sales,,\n,,\na,b,c\n', 'a b c', 0],

@@ -22,6 +22,11 @@ function trails({ cells }: Row, width: number): boolean {
   return cells.slice(width).every((cell) => shapeOf(cell) === 'blank');
 }
 
+/** Spaces set off the fields if they do in the header, or in each of several records. */
+export function padsFields([header, ...body]: readonly HeadRow[]): boolean {
+  return header?.padded || (body.length > 1 && body.every(({ padded }) => padded));
+}
+
 /** A program that quotes even numbers and empty fields has only `""` to write for a missing value. */
 export function quotesEverything(table: readonly HeadRow[]): boolean {
   return table.length > 1 && table.every(({ quoted }) => !quoted.includes(false));

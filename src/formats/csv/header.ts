@@ -107,9 +107,10 @@ class Table {
     const { cells, afterGap } = rows[index];
     if (below.length === 0 ? !afterGap : 2 * below.filter((size) => size > 1).length < below.length) return 0;
     if (this.isRecord(index) || this.#repeats(index)) return index - 1;
-    // One word above "Smith, John" is more likely the name of the only column.
+    // One word above "Smith, John" is more likely the name of the only column, or of the one beside an index.
     const title = rows[index - 1];
-    const mayBeName = !afterGap && !isNote(title) && cells.length === 2 && !/\s/.test(title.cells.join(''));
+    const isWord = (title.cells.length === 1 || title.cells[0] === '') && !/\s/.test(title.cells.join(''));
+    const mayBeName = isWord && !afterGap && !isNote(title) && cells.length === 2;
     return mayBeName && this.#namedColumns(index).length === 0 ? 0 : index;
   }
 

@@ -6,9 +6,9 @@ import { faultAt, MAX_RECORD_BYTES, recordTooLong } from '../faults.ts';
 import { ANY_WIDTH, COMMA } from '../kernels/abi.ts';
 import { linesBefore } from '../kernels/kernels.ts';
 import type { CsvDialect, Fault, Layout, ReadOptions } from '../layout.ts';
-import { hasRowNames, otherWidthOf, quotesEverything, sectionHeadings } from './body.ts';
+import { hasRowNames, otherWidthOf, padsFields, quotesEverything, sectionHeadings } from './body.ts';
 import { givenKindsOf, habitsOf } from './conventions.ts';
-import { detectDelimiter, isRegular } from './delimiter.ts';
+import { detectDelimiter, isPadded, isRegular } from './delimiter.ts';
 import { readHead, type HeadRow } from './head.ts';
 import { findHeader, hasValues, isEvident, type Header } from './header.ts';
 import { nextLine } from './lines.ts';
@@ -62,7 +62,7 @@ export function readCsvPreamble(
     format: 'csv',
     delimiter,
     nullText: options.nullText ?? (!fromSheet && quotesEverything(rows.slice(header.first)) ? EMPTY_QUOTES : ''),
-    habits: habitsOf(options, top?.padded ?? false),
+    habits: habitsOf(options, padsFields(rows.slice(header.first))),
     given,
     width,
     otherWidth,
@@ -91,6 +91,7 @@ function firstRows(
     !first.cells.includes('') &&
     first.quoted.includes(false) &&
     !hasValues(first) &&
+    (first.padded || !isPadded(bytes, first.end, delimiter)) &&
     isRegular(bytes.subarray(start), last, delimiter);
   const head = readHead(bytes, start, last, { delimiter, trim }, (rows) => !fromSheet && isPlain(rows));
   if (head.kind === 'fault') return head;
