@@ -1,6 +1,6 @@
 /** The sources that one query reads, from their opening to their closing. They outlast its plans. */
 import { COVERED, type Fired, type Relation, type Source, type Transfer } from '../catalog/source.ts';
-import { EddylineError, messageOf, SqlState } from '../data/errors.ts';
+import { EddylineError, isMistake, messageOf, SqlState } from '../data/errors.ts';
 import { withAlternatives } from '../exec/access/alternatives.ts';
 import type { Tuning } from '../exec/operator.ts';
 import type { Budget, Host } from '../host/host.ts';
@@ -124,8 +124,7 @@ export class OpenTables {
   /** Notes a source's failure and returns true, if the query may go on. A mistake in the query is no such failure. */
   tolerates(key: string, thrown: unknown): boolean {
     const error = this.errorOf(key, thrown);
-    const mistaken = error.code.startsWith('42') || error.code === SqlState.invalidParameterValue;
-    if (this.#gaps !== 'any' || mistaken || this.#context.signal.aborted) return false;
+    if (this.#gaps !== 'any' || isMistake(error) || this.#context.signal.aborted) return false;
     (this.byKey.get(key) as OpenTable).failure ??= error;
     return true;
   }

@@ -37,5 +37,3 @@ export function progressOf(tables: OpenTables, execution: Execution | undefined)
     };
   });
 }
-
-export { counted } from '../data/counted.ts';

@@ -28,8 +28,10 @@ export interface SessionOptions {
   readonly threads?: number;
   /** The budget for what queries keep while they run, as bytes or as in `'512MB'`. */
   readonly memory?: string | number;
-  /** The folders and URL prefixes that SQL may read, and the folders that COPY may write to. The default is any. */
+  /** The folders and URL prefixes that SQL may read. The default is any. */
   readonly allow?: readonly string[];
+  /** The folders that COPY may write to. The default is any, or with `allow`, none. */
+  readonly allowWrite?: readonly string[];
   readonly settings?: Readonly<Record<string, string | number | boolean>>;
 }
 
@@ -78,6 +80,7 @@ export class Session implements Connection {
   readonly #threads: ThreadPool;
   readonly broker: Broker;
   readonly allow: readonly string[] | undefined;
+  readonly allowWrite: readonly string[] | undefined;
   readonly #sizes: Partial<Sizes>;
   readonly #closing = new AbortController();
 
@@ -85,13 +88,15 @@ export class Session implements Connection {
   constructor(host: Host, options: SessionOptions = {}, sizes?: Partial<Sizes>) {
     const threads = wholeOption(options.threads, 'threads', 1) ?? host.parallelism;
     const memory = options.memory === undefined ? defaultMemory(host) : bytesOf(options.memory, 'memory');
-    if (options.allow !== undefined && !Array.isArray(options.allow))
-      throw invalidOption('allow', options.allow, 'a list of folders and URL prefixes');
+    for (const name of ['allow', 'allowWrite'] as const)
+      if (options[name] !== undefined && !Array.isArray(options[name]))
+        throw invalidOption(name, options[name], `a list of folders${name === 'allow' ? ' and URL prefixes' : ''}`);
     for (const [name, value] of Object.entries(options.settings ?? {}))
       this.settings = withSetting(this.settings, name, String(value));
     this.host = host;
     this.broker = new Broker(host, () => this.settings.http_timeout * 1000);
     this.allow = options.allow;
+    this.allowWrite = options.allowWrite ?? (options.allow && []);
     this.#sizes = { longestSplitBytes: (SPLIT_MEMORY_SHARE * memory) / threads, ...sizes };
     this.pool = new Pool(memory, threads > 1, () => host.createTempFile());
     this.#threads = new ThreadPool(host, threads, memory / threads);

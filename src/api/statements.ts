@@ -19,7 +19,7 @@ import { changeTable } from './tables.ts';
 
 export interface Connection {
   readonly names: Names;
-  readonly allow: AllowList;
+  readonly allowWrite: AllowList;
   readonly host: Host;
   settings: Settings;
 }
@@ -68,7 +68,7 @@ export async function execute(
     }
     case 'copy': {
       const { copy } = await import('./copy.ts');
-      const count = await copy(statement, connection.allow, start);
+      const count = await copy(statement, connection.allowWrite, start);
       return { columns: [{ name: 'count', type: 'bigint' }], batch: Batch.fromRows(['bigint'], [[count]]) };
     }
     case 'createIndex':

@@ -105,6 +105,11 @@ export class EddylineError extends Error implements ErrorData {
   }
 }
 
+/** Whether it is the query that is at fault, and not a source, so that no answer can be given without that source. */
+export function isMistake({ code }: EddylineError): boolean {
+  return code.startsWith('42') || code === SqlState.invalidParameterValue;
+}
+
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
 }

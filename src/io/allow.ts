@@ -65,6 +65,9 @@ function isWithin(path: string, folder: string): boolean {
 
 function refusal(what: string, doing: Doing = 'reading'): EddylineError {
   return new EddylineError(SqlState.notAllowed, `${doing} ${what} is not allowed`, {
-    hint: `Only the folders and URL prefixes in the allow list can be ${doing === 'reading' ? 'read' : 'written'}.`,
+    hint:
+      doing === 'reading'
+        ? 'Only the folders and URL prefixes in the allow list can be read.'
+        : 'Only the folders in the allowWrite list can be written to.',
   });
 }

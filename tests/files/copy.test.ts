@@ -113,10 +113,12 @@ describe('the old file stays, alone', () => {
   });
 });
 
-test('allow holds for writing, past links', async () => {
+test('allow grants no writing, and allowWrite holds past links', async () => {
   const folder = folderOf({ 'in/a.csv': '', 'out/a.csv': 'old' });
   symlinkSync(`${folder}/out/a.csv`, `${folder}/in/link.csv`);
-  const db = connectOnDisk({ allow: [`${folder}/in`] });
+  const reader = connectOnDisk({ allow: [folder] });
+  await expect(reader.query(`COPY (SELECT 1) TO '${folder}/out/a.csv'`)).rejects.toMatchObject({ code: '42501' });
+  const db = connectOnDisk({ allowWrite: [`${folder}/in`] });
   await db.query(`COPY (SELECT 1) TO '${folder}/in/new.csv'`);
   for (const path of ['out/a.csv', 'in/../out/b.csv', 'in/link.csv'])
     await expect(db.query(`COPY (SELECT 1) TO '${folder}/${path}'`)).rejects.toThrow(

@@ -1,5 +1,5 @@
 import type { Relation, Transfer } from '../../catalog/source.ts';
-import { EddylineError, SqlState } from '../../data/errors.ts';
+import { EddylineError, isMistake, SqlState } from '../../data/errors.ts';
 import type { Layout } from '../../formats/layout.ts';
 import type { Clock, Host, LocalFile } from '../../host/host.ts';
 import { lifetimeWithin, onAbort } from '../../io/abort.ts';
@@ -149,12 +149,7 @@ export class Member {
   lose(error: unknown): void {
     const { context } = this.#shelf;
     context.signal.throwIfAborted();
-    if (
-      !(error instanceof EddylineError) ||
-      error.code.startsWith('42') ||
-      error.code === SqlState.invalidParameterValue
-    )
-      throw error;
+    if (!(error instanceof EddylineError) || isMistake(error)) throw error;
     if (!this.#lost) context.lost(error, true);
     this.#lost = true;
   }
