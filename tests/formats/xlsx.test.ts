@@ -123,7 +123,8 @@ describe('sheets', () => {
   test('one is chosen by name or number', async () => {
     for (const sheet of ["'other'", '3']) expect(await rowsOf(book, `sheet => ${sheet}`)).toEqual([{ y: 5n }]);
     await expect(rowsOf(book, 'sheet => 4')).rejects.toThrow('the sheets are ".old", "Costs", "Other"');
-    await expect(rowsOf(saved({ sheets: { Cover: row(text('Hello')), Costs: report } }))).rejects.toThrow(/"Costs"/);
+    for (const cover of ['', row(text('Read this first')) + row(text('See the next sheet.'))])
+      await expect(rowsOf(saved({ sheets: { Cover: cover, Costs: report } }))).rejects.toThrow(/"Costs"/);
   });
 
   test('a late cell beyond the header adds its column', async () => {

@@ -3,7 +3,7 @@ import { SheetCsv } from '../../formats/xlsx/sheet.ts';
 import { chooseAnother, openWorkbook } from '../../formats/xlsx/workbook.ts';
 import { Spool } from '../../io/spool.ts';
 import { FileRelation } from '../file-relation.ts';
-import { takeSample } from '../sample.ts';
+import { takeSample, type Sample } from '../sample.ts';
 import type { Reader } from './reader.ts';
 
 /** Converting costs processor time, so little is done ahead of need. */
@@ -29,8 +29,13 @@ export const read: Reader<'xlsx'> = async (file, options, context) => {
     return found?.kind === 'fault' ? { ...found, line: sheet.rowOf(found.line + 1) - 1 } : found;
   };
   const sample = await takeSample(resource, sizes.sampleBytes, sniffHead, context);
-  const isCover = sample.recordBytes === 0 && sample.layout.columns.length <= 1;
-  if (isCover && options.sheet === undefined && book.visible.length > 1)
+  if (options.sheet === undefined && book.visible.length > 1 && isCover(sample))
     throw chooseAnother('the first sheet holds no table', book.visible);
   return new FileRelation(resource, sample, sizes, context, (line) => sheet.rowOf(line));
 };
+
+/** Whether a sheet has at most one value, or only notes: one column of text, headed by a sentence. */
+function isCover({ layout: { columns }, recordBytes }: Sample): boolean {
+  if (columns.length > 1) return false;
+  return recordBytes === 0 || columns.some(({ name, type }) => type === 'text' && name.split(' ').length > 2);
+}
