@@ -8,13 +8,31 @@ import { duckdbOracle } from './process.ts';
 import { adaptive } from './suites/adaptive.ts';
 import { formats } from './suites/formats.ts';
 import { json } from './suites/json.ts';
+import { loaded } from './suites/loaded.ts';
 import { growth, memory } from './suites/memory.ts';
 import { network } from './suites/network.ts';
 import { paths } from './suites/paths.ts';
-import { tpch } from './suites/tpch.ts';
+import { joinOrder, refine, threads } from './suites/self.ts';
+import { tpchOver } from './suites/tpch.ts';
 import { width } from './suites/width.ts';
 
-const suites: Record<string, Suite> = { tpch, json, formats, paths, network, adaptive, width, memory, growth };
+const suites: Record<string, Suite> = {
+  tpch: tpchOver('CSV', 'csv'),
+  'tpch-jsonl': tpchOver('JSON Lines', 'jsonl'),
+  'tpch-parquet': tpchOver('Parquet', 'parquet'),
+  'tpch-loaded': loaded,
+  threads,
+  refine,
+  'join-order': joinOrder,
+  json,
+  formats,
+  paths,
+  network,
+  adaptive,
+  width,
+  memory,
+  growth,
+};
 /** `growth` needs over 10 GB of disk, and so runs only when it is named. */
 const usualSuites = Object.keys(suites).filter((name) => name !== 'growth');
 const allQueries = Array.from({ length: 22 }, (_, i) => i + 1);

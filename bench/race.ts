@@ -12,50 +12,72 @@ import { attempt, geometricMean, median, megabytes, printRow, seconds, times } f
 /** Describes what is wrong with the answer in a file, if anything. */
 type Check = (path: string) => Promise<string | undefined>;
 
+/** The ways of doing one job, by name. */
+export type Sides = Readonly<Record<string, () => Promise<Measurement>>>;
+
+/** How a table shows two sides: the headings, the cells for their times, and whether their peaks follow. */
+export interface Report {
+  readonly headings: readonly string[];
+  readonly cells: (first: number, second: number) => string[];
+  readonly peaks?: boolean;
+}
+
+export const AGAINST_DUCKDB: Report = {
+  headings: ['Eddyline', 'DuckDB', 'speed-up', 'Eddyline peak', 'DuckDB peak'],
+  cells: timesAndRatio,
+  peaks: true,
+};
+
+/** The ratio is of the second to the first. */
+export function timesAndRatio(first: number, second: number): string[] {
+  return [seconds(first), seconds(second), times(second / first)];
+}
+
 /** Prints a row for each job, and tells whether all were answered correctly. */
-export async function raceAll(jobs: readonly Job[], options: Options): Promise<boolean> {
-  printRow('', 'Eddyline', 'DuckDB', 'speed-up', 'Eddyline peak', 'DuckDB peak');
+export async function compareAll<J extends Job>(
+  jobs: readonly J[],
+  sidesOf: (job: J) => Promise<Sides>,
+  report: Report,
+  options: Options,
+): Promise<boolean> {
+  printRow('', ...report.headings);
   const results: Measurement[][] = [];
   for (const job of jobs) {
-    const result = await attempt(job.name, () => race(job, options));
+    const result = await attempt(job.name, async () => alternate(await sidesOf(job), options));
     if (!result) continue;
     results.push(result);
-    printRace(job.name, result);
+    printRace(job.name, result, report);
   }
   if (results.length > 1) {
-    const means = [0, 1].map((side) => geometricMean(results.map((result) => result[side].seconds)));
-    printRow(`geometric mean of ${results.length}`, ...timeCells(means));
+    const [first, second] = [0, 1].map((side) => geometricMean(results.map((result) => result[side].seconds)));
+    printRow(`geometric mean of ${results.length}`, ...report.cells(first, second));
   }
   return results.length === jobs.length;
 }
 
-export function printRace(name: string, result: readonly Measurement[]): void {
-  printRow(name, ...timeCells(result.map((side) => side.seconds)), ...result.map((side) => megabytes(side.peakBytes)));
+export function raceAll(jobs: readonly Job[], options: Options): Promise<boolean> {
+  const sidesOf = async (job: Job): Promise<Sides> => {
+    const check = await checkOf(job, options);
+    return {
+      Eddyline: () => checkedRun(eddylineCommand(options, job.format, eddylineSql(job)), check),
+      DuckDB: () => checkedRun(duckdbCommand(options, job.format, duckdbSql(job)), check),
+    };
+  };
+  return compareAll(jobs, sidesOf, AGAINST_DUCKDB, options);
 }
 
-function timeCells([eddyline, duckdb]: number[]): string[] {
-  return [seconds(eddyline), seconds(duckdb), times(duckdb / eddyline)];
+export function printRace(name: string, result: readonly Measurement[], { cells, peaks } = AGAINST_DUCKDB): void {
+  const memory = peaks ? result.map((side) => megabytes(side.peakBytes)) : [];
+  printRow(name, ...cells(result[0].seconds, result[1].seconds), ...memory);
 }
 
-async function race(job: Job, options: Options): Promise<Measurement[]> {
-  const check = await checks[job.format](duckdbSql(job), duckdbOracle(options));
-  return alternate(
-    () => checkedRun(eddylineCommand(options, job.format, eddylineSql(job)), check),
-    () => checkedRun(duckdbCommand(options, job.format, duckdbSql(job)), check),
-    options,
-  );
+export function checkOf(job: Job, options: Options): Promise<Check> {
+  return checks[job.format](duckdbSql(job), duckdbOracle(options));
 }
 
-/** The median time and the highest peak of Eddyline, then of DuckDB. */
-export async function alternate(
-  eddyline: () => Promise<Measurement>,
-  duckdb: () => Promise<Measurement>,
-  options: Options,
-): Promise<Measurement[]> {
-  const sides = [
-    { name: 'Eddyline', start: eddyline, runs: [] as Measurement[] },
-    { name: 'DuckDB', start: duckdb, runs: [] as Measurement[] },
-  ];
+/** The median time and the highest peak of each side. */
+export async function alternate(ways: Sides, options: Options): Promise<Measurement[]> {
+  const sides = Object.entries(ways).map(([name, start]) => ({ name, start, runs: [] as Measurement[] }));
   for (let round = 0; round <= options.runs; round++) {
     for (const { name, start, runs } of sides) {
       const run = await start().catch((error: Error) => {

@@ -1,11 +1,10 @@
 /** Each reader and writer, on TPC-H's orders: 1.5 million rows at scale 1. */
-import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findMismatch } from '../check/compare.ts';
 import { referenceFor } from '../check/reference.ts';
-import { tpchFiles } from '../data.ts';
+import { ensureCopy, tpchFiles } from '../data.ts';
 import { quoted, type Job } from '../job.ts';
 import type { Options } from '../options.ts';
 import { duckdbCommand, duckdbOracle, eddylineCommand, measure } from '../process.ts';
@@ -89,15 +88,11 @@ async function ensureInput(
   { file, how, select = '*', pattern = '' }: Input,
   options: Options,
 ): Promise<string> {
-  const folder = join(options.dataDir, `formats-sf${options.scale}`);
-  const [path, partial] = [join(folder, file), join(folder, `${process.pid}-${file}`)];
-  if (!existsSync(path)) {
-    await mkdir(folder, { recursive: true });
-    // With one thread and this setting, each partition is one file.
-    await duckdbOracle({ ...options, threads: 1 })(`SET partitioned_write_flush_threshold = 1e9;
-      COPY (SELECT ${select} FROM ${quoted(orders)}) TO ${quoted(partial)} (${how})`);
-    await rename(partial, path);
-  }
+  const path = join(options.dataDir, `formats-sf${options.scale}`, file);
+  // With one thread and this setting, each partition is one file.
+  const copy = (to: string): string =>
+    `SET partitioned_write_flush_threshold = 1e9; COPY (SELECT ${select} FROM ${quoted(orders)}) TO ${to} (${how})`;
+  await ensureCopy(path, copy, options);
   return path + pattern;
 }
 
@@ -105,8 +100,10 @@ async function ensureInput(
 async function raceReading(name: string, ours: string, theirs: string, options: Options): Promise<boolean> {
   const check = await checks.json(summaryOf(theirs), duckdbOracle(options));
   const result = await alternate(
-    () => checkedRun(eddylineCommand(options, 'json', summaryOf(ours)), check),
-    () => checkedRun(duckdbCommand(options, 'json', summaryOf(theirs)), check),
+    {
+      Eddyline: () => checkedRun(eddylineCommand(options, 'json', summaryOf(ours)), check),
+      DuckDB: () => checkedRun(duckdbCommand(options, 'json', summaryOf(theirs)), check),
+    },
     options,
   );
   printRace(`read ${name}`, result);
@@ -124,8 +121,10 @@ async function raceWriting(
   const [ours, theirs] = [`ours.${extension}`, `theirs.${nearest}`].map((name) => quoted(join(folder, name)));
   const name = extension === nearest ? extension : `${extension}*`;
   const result = await alternate(
-    () => measure(eddylineCommand(options, 'json', `COPY ${source} TO ${ours}`), () => {}),
-    () => measure(duckdbCommand(options, 'json', `COPY ${source} TO ${theirs}`), () => {}),
+    {
+      Eddyline: () => measure(eddylineCommand(options, 'json', `COPY ${source} TO ${ours}`), () => {}),
+      DuckDB: () => measure(duckdbCommand(options, 'json', `COPY ${source} TO ${theirs}`), () => {}),
+    },
     options,
   );
   printRace(`write ${name}`, result);

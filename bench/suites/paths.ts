@@ -84,8 +84,10 @@ export async function paths(options: Options): Promise<boolean> {
     const passed = await attempt(name, async () => {
       const check = await checks.json(theirs, duckdbOracle(options));
       const result = await alternate(
-        () => checkedRun(eddylineCommand(options, 'json', ours), check),
-        () => checkedRun(duckdbCommand(options, 'json', theirs), check),
+        {
+          Eddyline: () => checkedRun(eddylineCommand(options, 'json', ours), check),
+          DuckDB: () => checkedRun(duckdbCommand(options, 'json', theirs), check),
+        },
         options,
       );
       printRace(name, result);
