@@ -3,6 +3,10 @@ import { EddylineError, SqlState, unsupported } from '../data/errors.ts';
 import type { Cache } from '../host/cache.ts';
 import type { Host } from '../host/host.ts';
 import { lifetimeWithin } from '../io/abort.ts';
+import { checkPath, checkUrl, isHttp, schemeOf } from '../io/allow.ts';
+import { isGlob } from '../io/glob.ts';
+import { parseUrl } from '../io/http.ts';
+import type { TableReference } from '../plan/bind/binder.ts';
 import { blamed } from '../sources/blame.ts';
 import { buildIndex } from '../sources/index/build.ts';
 import { manifestOf, type Manifest } from '../sources/index/index-file.ts';
@@ -22,10 +26,12 @@ type Statement<K> = ast.Statement & { kind: K };
 /** Does as much of the statement as concerns files, and resolves to whatever is left. */
 export async function changeFileIndexes(
   statement: Statement<'createIndex' | 'dropIndexOn' | 'drop'>,
-  { names, host }: Connection,
+  { names, host, allow }: Connection,
   start: Start,
 ): Promise<Statement<'createIndex' | 'drop'> | undefined> {
-  if (statement.kind === 'drop') return statement.object === 'index' ? dropNamed(statement, names, host) : statement;
+  // Nothing in the cache says which file an index is on, so a name could reach past an allow list.
+  if (statement.kind === 'drop')
+    return statement.object === 'index' && allow === undefined ? dropNamed(statement, names, host) : statement;
   if (statement.kind === 'dropIndexOn') await dropOn(statement, start(statement.query), names);
   else if (statement.file === undefined && !isFile(names.find(statement.name))) return statement;
   else await create(statement, start(statement.file ?? everythingIn(statement.name)), names);
@@ -34,6 +40,11 @@ export async function changeFileIndexes(
 
 function isFile(entry: Entry | undefined): boolean {
   return entry?.kind === 'source' && entry.isFile === true;
+}
+
+function isOneFile(reference: TableReference, names: Names): boolean {
+  if (reference.kind === 'named') return isFile(names.find({ text: reference.name, quoted: true }));
+  return reference.locations === undefined && !isGlob(reference.name);
 }
 
 function create(statement: Statement<'createIndex'>, query: Query, names: Names): Promise<void> {
@@ -56,6 +67,7 @@ function dropOn({ columns, ifExists }: Statement<'dropIndexOn'>, query: Query, n
       columns.length === 0 ||
       (manifest?.key.length === columns.length &&
         manifest.key.every((field, i) => matching(columns[i], [field]).length > 0));
+    checkAllowed(target);
     const prefix = prefixOf(target);
     const files = cache
       .list()
@@ -63,6 +75,13 @@ function dropOn({ columns, ifExists }: Statement<'dropIndexOn'>, query: Query, n
     if (files.length === 0 && !ifExists) throw new EddylineError(SqlState.undefinedObject, 'there is no such index');
     for (const name of files) cache.remove(name);
   });
+}
+
+/** For a statement that does not read the file. An S3 location has been checked already. */
+function checkAllowed({ file: { address }, context }: Target): void {
+  const { location, allow } = address;
+  if (isHttp(location)) checkUrl(parseUrl(location), allow, 'this URL');
+  else if (schemeOf(location) === undefined) checkPath(location, allow, context.host);
 }
 
 /** The connection's own names come first. Indexes of different files may share a name, and then all are dropped. */
@@ -104,10 +123,9 @@ async function withTarget(
       },
       found: (target) => targets.push(target),
     };
-    if (reference?.kind === 'file' || (reference !== undefined && isFile(names.find({ text: name, quoted: true }))))
-      await sourceOf(reference).open(inquiry);
+    if (reference !== undefined && isOneFile(reference, names)) await sourceOf(reference).open(inquiry);
     if (targets.length !== 1 || host.cache === undefined) {
-      throw new EddylineError(SqlState.wrongObjectType, 'only a file has indexes that are kept', {
+      throw new EddylineError(SqlState.wrongObjectType, 'this is not a single file', {
         hint: 'Name one CSV or JSON file, without a glob or a list.',
       });
     }

@@ -1,7 +1,7 @@
 /** The folder in which indexes are kept. */
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Cache } from '../host/cache.ts';
 import { draft } from './draft.ts';
@@ -35,7 +35,7 @@ export function nodeCache(given: string | undefined): Cache {
     },
     open: (name) => guarded(() => openFile(join(folder(), name))),
     draft(name) {
-      guarded(() => mkdirSync(folder(), { recursive: true, mode: 0o700 }));
+      guarded(() => makePrivately(folder()));
       return draft(join(folder(), name), 0o600);
     },
     remove: (name) => guarded(() => rmSync(join(folder(), name), { force: true })),
@@ -55,6 +55,17 @@ function userCache(): string {
   if (isAbsolute(XDG_CACHE_HOME)) return XDG_CACHE_HOME;
   if (process.platform === 'win32') return LOCALAPPDATA ?? join(homedir(), 'AppData', 'Local');
   return join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache');
+}
+
+/** Node's own recursion never ends where a folder exists and yet can have nothing made in it, as /proc. */
+function makePrivately(path: string): void {
+  if (existsSync(path)) return;
+  if (dirname(path) !== path) makePrivately(dirname(path));
+  try {
+    mkdirSync(path, 0o700);
+  } catch (error) {
+    if (!existsSync(path)) throw error;
+  }
 }
 
 function sweep(path: string): void {

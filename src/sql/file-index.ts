@@ -19,14 +19,16 @@ export function parseIndexOnFile(script: Script, tokens: readonly Token[], parse
   const on = words.indexOf('on');
   const drops = /^drop index (if exists )?on /.test(words.join(' '));
   if (on < 0 || !(drops || /^create (unique )?index /.test(words.join(' ')))) return undefined;
-  const isCall = tokens.at(on + 1)?.word.startsWith('read_') && tokens.at(on + 3)?.kind === 'string';
+  const isCall = tokens.at(on + 1)?.word.startsWith('read_') && /['$]/.test(tokens.at(on + 3)?.text.slice(0, 2) ?? '');
   const last = isCall ? tokens.findIndex(({ word, depth }) => word === ')' && depth === 0) : on + 1;
   const table = tokens.slice(on + 1, last + 1);
   if (table.length === 0 || !(drops || isCall || table[0].kind === 'string')) return undefined;
 
   const { query } = parse([{ ...tokens[0], word: 'describe' }, ...table]) as Statement & { kind: 'describe' };
+  // PostgreSQL wants a name there, but an index on a file is known by its columns.
+  const unnamed = words.slice(0, on).join(' ') === 'create index if not exists';
   const rest = (): Statement & { kind: 'createIndex' } => {
-    const [prefix, base] = drops ? ['CREATE INDEX ', tokens[on].start] : ['', tokens[0].start];
+    const [prefix, base] = drops || unnamed ? ['CREATE INDEX ', tokens[on].start] : ['', tokens[0].start];
     const bytes = script.bytes.slice(base, tokens[tokens.length - 1].end);
     bytes.set(encodeUtf8('_'.padEnd(tokens[last].end - table[0].start)), table[0].start - base);
     const rewrite = {
@@ -37,7 +39,7 @@ export function parseIndexOnFile(script: Script, tokens: readonly Token[], parse
     };
     return parse(tokens, rewrite) as Statement & { kind: 'createIndex' };
   };
-  if (!drops) return { ...rest(), file: query };
+  if (!drops) return { ...rest(), file: query, ...(unnamed && { ifNotExists: true }) };
   return {
     kind: 'dropIndexOn',
     query,

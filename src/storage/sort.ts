@@ -8,9 +8,9 @@ import { encodeRecords, NOTE, recordsIn } from './sort/records.ts';
 
 export type { SortColumn };
 
-/** The rows of some vectors, in stable order. For more than fits in memory, see sort/sorter.ts. */
-export function sortRows(keys: readonly SortColumn[], length: number): { order: Int32Array } {
-  const order = rowRange(0, length);
+/** The rows of some vectors, in stable order, as far as they are `wanted`. For more than fits in memory, see sort/sorter.ts. */
+export function sortRows(keys: readonly SortColumn[], length: number, wanted = length): { order: Int32Array } {
+  const order = rowRange(0, wanted);
   if (keys.length === 0) return { order };
   withScratch(() => {
     const block = encodeRecords(encodeKeys(keys, length), Batch.of(length, []), []);
@@ -19,8 +19,8 @@ export function sortRows(keys: readonly SortColumn[], length: number): { order: 
     const pages = Array.from({ length: (block.length >>> INT_SHIFT) + 1 }, (_, page) =>
       block.subarray(page << INT_SHIFT),
     );
-    new RadixSort(pages, records).sort(length);
-    for (let i = 0; i < length; i++) order[i] = block[records[i] + NOTE];
+    new RadixSort(pages, records).sort(wanted);
+    for (let i = 0; i < wanted; i++) order[i] = block[records[i] + NOTE];
   });
   return { order };
 }

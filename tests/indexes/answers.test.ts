@@ -54,7 +54,7 @@ function randomTest(columns: readonly Name[], rows: number, dice: Dice): string 
 test('random queries over random indexes give what the scan gives', async () => {
   const dice = new Dice(1);
   let plans = '';
-  for (let run = 0; run < 10; run++) {
+  for (let run = 0; run < 14; run++) {
     const world = new World();
     const rows = dice.pick([3, 600, 600]);
     const [name, content] = randomFile(rows, dice);

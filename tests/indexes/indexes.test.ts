@@ -61,10 +61,23 @@ describe('a remote file', () => {
     expect([...world.cached].map(([name, bytes]) => name + Buffer.from(bytes).toString('latin1')).join()).not.toContain(
       'hunter2',
     );
-    await expect(world.rows(`SELECT id FROM ${table} WHERE id = 7`, { allow: [] })).rejects.toMatchObject({
-      code: '42501',
-    });
-    await expect(world.rows(`CREATE INDEX ON ${LOCAL} (id)`, { allow: [] })).rejects.toMatchObject({ code: '42501' });
+    for (const sql of [
+      `SELECT id FROM ${table} WHERE id = 7`,
+      `CREATE INDEX ON ${LOCAL} (id)`,
+      `DROP INDEX ON ${table}`,
+    ])
+      await expect(world.rows(sql, { allow: [] })).rejects.toMatchObject({ code: '42501' });
+    await world.rows('DROP INDEX IF EXISTS orders_id_idx', { allow: [] });
+    expect(world.cached.size).toBe(1);
+  });
+
+  test('fails a query, and mixes no versions, if it changes after its index was found to be current', async () => {
+    const world = await indexed(REMOTE, 'id');
+    const { serve } = world;
+    world.serve = (bytes, request, etag) =>
+      serve(bytes, request, request.headers.range === 'bytes=0-4095' ? etag : '"new"');
+    for (const condition of ['id = 12345', 'price = 1'])
+      await expect(world.rows(`SELECT * FROM ${REMOTE} WHERE ${condition}`)).rejects.toMatchObject({ code: '40001' });
   });
 });
 
@@ -137,6 +150,13 @@ describe('statements', () => {
     expect(world.cached.size).toBe(0);
   });
 
+  test('IF NOT EXISTS leaves an index that is up to date', async () => {
+    const world = await indexed(LOCAL, 'id');
+    const [before] = world.cached.values();
+    await world.connect().db.query('CREATE INDEX IF NOT EXISTS ON read_csv($1) (id)', ['orders.csv']);
+    expect([...world.cached.values()].map((bytes) => bytes === before)).toEqual([true]);
+  });
+
   test('indexes are dropped by name, by columns or all at once', async () => {
     const world = await indexed(LOCAL, 'id', 'price', 'customer', 'customer, id');
     const left = async (sql: string): Promise<number> => {
@@ -158,6 +178,7 @@ describe('statements', () => {
     ["CREATE INDEX ON 'orders.csv.gz' (id)", '0A000'],
     [`CREATE INDEX ON '${ORIGIN}/orders.csv.gz' (id)`, '0A000'],
     ["CREATE INDEX ON 'stdin' (id)", '0A000'],
+    ["CREATE INDEX ON '*.csv' (id)", '42809'],
     ["CREATE INDEX ON 'ragged.csv' (id)", '22P04'],
     ["CREATE INDEX ON 'nested.jsonl' (a)", '0A000'],
     ['DROP INDEX ON rows', '42809'],

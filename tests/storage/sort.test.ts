@@ -91,7 +91,7 @@ describe('the external sort', () => {
       const keys = randomKeys(types, dice);
       const compare = comparing(keys);
       const duplicates = dice.pick(['keep', 'keep', 'remove'] as const);
-      const most = duplicates === 'keep' && dice.chance(0.4) ? dice.int(0, 300) : Infinity;
+      const most = duplicates === 'keep' && dice.chance(0.4) ? dice.int(0, dice.pick([20, 300])) : Infinity;
       const { pool, memory } = spillingMemory(dice.pick([500, 2 ** 30]));
       const sorter = new Sorter({ types, keys, duplicates, most }, memory);
       const mayBeAsked = (chance: number): void => {

@@ -1,5 +1,7 @@
 /** Aggregates over window frames, without going through every frame row by row. */
-import type { Value } from '../../data/value.ts';
+import { add as addExact, type Exact } from '../../data/exact.ts';
+import type { Type } from '../../data/types.ts';
+import { comparatorOf, type Value } from '../../data/value.ts';
 import type { AggregateFunction, CallSite, Fold } from '../../expr/definition.ts';
 import type { WindowCall } from '../../plan/plan.ts';
 import { addTo } from '../aggregates/folds.ts';
@@ -33,17 +35,22 @@ export function frameAggregate(
   };
   const slides = frame.start.kind !== 'unbounded' || frame.exclude !== 'nothing';
   if (!slides || definition.accumulator === undefined) return extending(start, add);
-  const combine: Combine = (a, b) => {
-    if (a === null || b === null) return a ?? b;
-    if (definition.accumulator === 'count') return (a as number) + (b as number);
-    const fold = start();
-    fold.add(a);
-    fold.add(b);
-    return fold.result();
-  };
+  const join = joinerOf(definition.accumulator, site.returns);
+  const combine: Combine = (a, b) => (a === null || b === null ? (a ?? b) : join(a, b));
   const tree = new SegmentTree(view.tape, (row) => add(start(), row).result(), combine);
   const empty = start().result();
   return (spans) => spans.reduce((result, span) => combine(result, tree.over(span)), empty);
+}
+
+/** For two results that are not NULL. */
+function joinerOf(accumulator: NonNullable<AggregateFunction['accumulator']>, type: Type): Combine {
+  if (accumulator === 'min' || accumulator === 'max') {
+    const [compare, sign] = [comparatorOf(type), accumulator === 'min' ? -1 : 1];
+    return (a, b) => (sign * compare(b, a) > 0 ? b : a);
+  }
+  return type === 'double precision'
+    ? (a, b) => (a as number) + (b as number)
+    : (a, b) => addExact(a as Exact, b as Exact);
 }
 
 /** Goes on from the last frame where this one only extends it, and otherwise starts again. */

@@ -1,5 +1,6 @@
 /** Chooses between a file's indexes and its scan. The trees count each range exactly, so only the prices are guesses. */
 import type { ScanRequest } from '../../catalog/source.ts';
+import { grouped } from '../../data/counted.ts';
 import type { Index } from './index-file.ts';
 import { probe, type Probe } from './probe.ts';
 
@@ -71,7 +72,10 @@ export function columnsOf([{ index }, ...others]: Leg): string[] {
 /** For EXPLAIN ANALYZE. */
 export function describe({ legs, covered }: Access): string {
   const parts = legs.map((leg) => {
-    const probes = leg.map(({ index, count }) => `${index.name} (${count} of ${index.tree.count} entries)`);
+    const probes = [...new Set(leg.map(({ index }) => index))].map((index) => {
+      const count = countOf(leg.filter((each) => each.index === index));
+      return `${index.name} (${grouped(count)} of ${grouped(index.tree.count)} entries)`;
+    });
     return probes.length > 1 ? `the union of ${probes.join(' and ')}` : probes[0];
   });
   return `${covered ? 'index-only scan' : 'index scan'} of ${parts.join(covered ? ' joined to ' : ' intersected with ')}`;

@@ -1,5 +1,4 @@
 /** Makes an index: reads the whole file for its types, sorts an entry for each record, and bulk-loads the tree. */
-import type { Relation } from '../../catalog/source.ts';
 import { Batch } from '../../data/batch.ts';
 import { EddylineError, SqlState, unsupported } from '../../data/errors.ts';
 import { withScratch } from '../../data/scratch.ts';
@@ -10,6 +9,7 @@ import { createDecoder } from '../../formats/format.ts';
 import { recordStarts } from '../../formats/record-starts.ts';
 import type { Cache } from '../../host/cache.ts';
 import type { Draft } from '../../host/host.ts';
+import { STDIN } from '../../io/allow.ts';
 import { fileChanged } from '../../io/input.ts';
 import { openRanges } from '../../io/ranges.ts';
 import { SourceFile } from '../../io/source-file.ts';
@@ -37,6 +37,7 @@ export interface Definition {
 
 export async function buildIndex(target: Target, definition: Definition, cache: Cache, memory: Memory): Promise<void> {
   const { host, signal, name: source } = target.context;
+  if (target.file.address.location === STDIN) throw unsuitable(false);
   const ranges = await openRanges(target.file, target.context);
   const version = versionOf(ranges, cache, host);
   if (version === undefined) throw unsuitable(ranges.local);
@@ -79,7 +80,7 @@ export async function buildIndex(target: Target, definition: Definition, cache: 
     if (versionOf(now, cache, host)?.id !== version.id) throw fileChanged();
     const { layout, columns } = file;
     const named = definition.name ?? { name: defaultName(source, names), folded: true };
-    const detected = columns.map(({ name }) => (file as Relation).detected?.(name) ?? { spelling: '', layout: '' });
+    const detected = columns.map(({ name }) => file.detected(name));
     append(endingOf({ ...named, version: version.id, key, tree, scatter, layout, columns, detected }, host));
     for (const { name, manifest } of earlier) if (manifest?.version !== version.id) cache.remove(name);
     draft?.commit();
@@ -152,8 +153,8 @@ function unsuitable(isEncoded: boolean): EddylineError {
         'Index a plain copy of it.',
       )
     : unsupported(
-        'an index on a stream, or on a URL whose server does not give plain ranges with an ETag or Last-Modified,',
+        'an index on a stream, an empty file, or a URL whose server does not give plain ranges with an ETag or Last-Modified,',
         undefined,
-        'Download the file, and index the copy.',
+        'Index a local copy that has records.',
       );
 }

@@ -1,5 +1,6 @@
 import {
   COVERED,
+  SchemaChange,
   type Coverage,
   type Relation,
   type ScanRequest,
@@ -23,7 +24,7 @@ import { chooseAccess, describe, type Access } from './access.ts';
 import { readEntries, startsOf, type Entries } from './entries.ts';
 import type { Index } from './index-file.ts';
 import { applies } from './probe.ts';
-import type { Target } from './target.ts';
+import { isSameDownload, type Target } from './target.ts';
 
 const STEPS_PER_BREATH = 64;
 
@@ -121,7 +122,8 @@ export class IndexedRelation implements Relation, Splittable {
       if (this.#ranges.plainFile?.changed() === true) throw fileChanged();
       yield COVERED;
     } catch (error) {
-      throw blamed(error, name);
+      // The layout fitted every record when the index was made.
+      throw blamed(error instanceof SchemaChange ? fileChanged() : error, name);
     } finally {
       memory.release();
     }
@@ -161,13 +163,17 @@ export class IndexedRelation implements Relation, Splittable {
     }
   }
 
-  /** Opens the file itself, with the columns that were planned for. */
+  /** Opens the file itself, as if all of it had been sampled. */
   #open(): Promise<void> {
-    return (this.#opening ??= this.#target.open().then((file) => {
-      if (!(file instanceof FileRelation)) throw fileChanged();
-      file.widen(this.#layout);
-      if (JSON.stringify(file.layout.columns) !== JSON.stringify(this.#layout.columns)) throw fileChanged();
-      this.#file = file;
+    const { file, context } = this.#target;
+    return (this.#opening ??= file.stream().then(async (resource) => {
+      const { input } = resource;
+      await input.wait(this.#layout.start, context.signal);
+      if (input.size < this.#layout.start || !isSameDownload(this.#ranges, resource))
+        throw input.failure ?? fileChanged();
+      const recordBytes = this.#ranges.size / Math.max(this.estimatedRows, 1);
+      const sample = { kind: 'sniffed', layout: this.#layout, examples: [], recordBytes, whole: true } as const;
+      this.#file = new FileRelation(resource, sample, context.sizes, context);
     }));
   }
 

@@ -5,8 +5,9 @@ import { encodeUtf8 } from '../../data/utf8.ts';
 import type { NamedOptions } from '../../formats/options.ts';
 import type { Cache } from '../../host/cache.ts';
 import type { Host } from '../../host/host.ts';
-import { isHttp } from '../../io/allow.ts';
+import { isHttp, schemeOf } from '../../io/allow.ts';
 import type { Ranges } from '../../io/ranges.ts';
+import type { Resource } from '../../io/resource.ts';
 import type { SourceFile } from '../../io/source-file.ts';
 import type { ReadContext } from '../readers/reader.ts';
 
@@ -39,7 +40,7 @@ export function digestOf(value: unknown, host: Host): string {
 /** How the names of its index files begin. It is a digest, since a location may hold secrets. */
 export function prefixOf({ file, format, options, context: { host } }: Target): string {
   const { location } = file.address;
-  const isRemote = /^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(location);
+  const isRemote = schemeOf(location) !== undefined;
   const implied = formatOfPath(isHttp(location) ? location.replace(/[?#].*/s, '') : location);
   const named = Object.entries(options).toSorted(([a], [b]) => (a < b ? -1 : 1));
   const spelt = JSON.stringify(named, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
@@ -65,4 +66,13 @@ export function versionOf({ plainFile, sliceHeaders, size }: Ranges, cache: Cach
     id: digestOf([etag, modified, size], host),
     settlingMs: settling(Date.parse(modified ?? ''), nowMs, HTTP_TICK_MS),
   };
+}
+
+/** Whether a download is of the version that the ranges are. A server may add to an ETag when it compresses. */
+export function isSameDownload({ sliceHeaders }: Ranges, { http }: Resource): boolean {
+  return ['etag', 'last-modified'].every((name) => {
+    const [sliced, whole] = [sliceHeaders?.[name], http?.headers[name]].map((value) => value?.replace(/^W\//, ''));
+    if (sliced === undefined || whole === undefined) return true;
+    return sliced === whole || (name === 'etag' && whole.startsWith(`${sliced.slice(0, -1)}-`));
+  });
 }

@@ -11,6 +11,7 @@
  *
  * A descending value is complemented. No key is the beginning of another, so keys may be padded and strung together.
  */
+import { EddylineError, SqlState } from '../../data/errors.ts';
 import { abs, digitsAt, exact, POWERS_OF_TEN, scaleOf, sign, type Exact } from '../../data/exact.ts';
 import { newBytes, newInts } from '../../data/scratch.ts';
 import { elementType, isArrayType, isTextual, type Type } from '../../data/types.ts';
@@ -47,6 +48,8 @@ const [END, ELEMENT] = [1, 2];
 /** For padding twice, and for writing a whole word where less is needed. */
 const SLACK_BYTES = 12;
 const DOUBLE_BYTES = 9;
+/** Offsets are ints. */
+const MAX_BYTES = 2 ** 31 - 1;
 const TWO_32 = 2 ** 32;
 
 /** Rows that are equal in the first `grouping` columns make a group. The arrays come from data/scratch.ts. */
@@ -85,6 +88,8 @@ export function layOut(sizes: Int32Array, fixed: number): number {
     sizes[i] = total;
     total += size;
   }
+  if (total > MAX_BYTES)
+    throw new EddylineError(SqlState.limitExceeded, 'the rows that are sorted together take more than 2 GB');
   return total;
 }
 

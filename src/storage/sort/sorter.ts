@@ -4,7 +4,8 @@ import { withScratch } from '../../data/scratch.ts';
 import type { Type } from '../../data/types.ts';
 import { PAGE_BYTES } from '../page.ts';
 import type { Holder, Memory } from '../pool.ts';
-import { ASCENDING, encodeKeys, type Direction } from './keys.ts';
+import { sortRows } from '../sort.ts';
+import { ASCENDING, encodeKeys, type Direction, type SortColumn } from './keys.ts';
 import { Load } from './load.ts';
 import { pack, type Duplicates } from './pack.ts';
 import { decodeRecords, encodeRecords, NOTE, recordsIn, SIZE, type Block } from './records.ts';
@@ -82,11 +83,15 @@ export class Sorter implements Holder {
     if (batch.length > 1 && textBytes(batch) > PIECE_BYTES)
       return [...batch.chunks(Math.ceil(batch.length / 2))].map((half) => this.add(half)).findLast(Boolean);
     const { types, keys, grouping } = this.#sorting;
-    const columns = keys.map((key) => ({ ...key, vector: batch.column(key.position) }));
-    const rows = Batch.of(batch.length, batch.columns().slice(0, types.length), batch.weights);
-    const load = this.#load;
-    withScratch(() => load.add(encodeRecords(encodeKeys(columns, batch.length, grouping), rows, types)));
-    const bar = load.count >= 2 * this.#wanted.most + SLACK_ROWS ? this.#prune() : undefined;
+    const { most } = this.#wanted;
+    const keysOf = (rows: Batch): SortColumn[] => keys.map((key) => ({ ...key, vector: rows.column(key.position) }));
+    // A small top-k picks by the keys alone, and so copies the other columns of only a few rows.
+    const picks = batch.length > 4 * most;
+    const kept = picks ? batch.take(sortRows(keysOf(batch), batch.length, most).order) : batch;
+    const [columns, load] = [keysOf(kept), this.#load];
+    const rows = Batch.of(kept.length, kept.columns().slice(0, types.length), kept.weights);
+    withScratch(() => load.add(encodeRecords(encodeKeys(columns, kept.length, grouping), rows, types)));
+    const bar = picks || load.count >= 2 * most + SLACK_ROWS ? this.#prune() : undefined;
     // One step may bring more than can wait for the next safe point.
     if (load.bytes > MAX_LOAD_BYTES || (this.#memory.room < 0 && load.bytes > this.#memory.workspace)) this.spill();
     return bar;
