@@ -26,15 +26,16 @@ type Statement<K> = ast.Statement & { kind: K };
 /** Does as much of the statement as concerns files, and resolves to whatever is left. */
 export async function changeFileIndexes(
   statement: Statement<'createIndex' | 'dropIndexOn' | 'drop'>,
-  { names, host, allow }: Connection,
+  connection: Connection,
   start: Start,
 ): Promise<Statement<'createIndex' | 'drop'> | undefined> {
+  const { names, host, allowWrite } = connection;
   // Nothing in the cache says which file an index is on, so a name could reach past an allow list.
   if (statement.kind === 'drop')
-    return statement.object === 'index' && allow === undefined ? dropNamed(statement, names, host) : statement;
-  if (statement.kind === 'dropIndexOn') await dropOn(statement, start(statement.query), names);
+    return statement.object === 'index' && allowWrite === undefined ? dropNamed(statement, names, host) : statement;
+  if (statement.kind === 'dropIndexOn') await dropOn(statement, start(statement.query), connection);
   else if (statement.file === undefined && !isFile(names.find(statement.name))) return statement;
-  else await create(statement, start(statement.file ?? everythingIn(statement.name)), names);
+  else await create(statement, start(statement.file ?? everythingIn(statement.name)), connection);
   return undefined;
 }
 
@@ -47,10 +48,10 @@ function isOneFile(reference: TableReference, names: Names): boolean {
   return reference.locations === undefined && !isGlob(reference.name);
 }
 
-function create(statement: Statement<'createIndex'>, query: Query, names: Names): Promise<void> {
+function create(statement: Statement<'createIndex'>, query: Query, connection: Connection): Promise<void> {
   const { index, columns, unique, ifNotExists, position } = statement;
   if (unique) throw unsupported('a unique index on a file', position, 'Nothing could enforce it. Leave out UNIQUE.');
-  return withTarget(query, names, async (target, cache) => {
+  return withTarget(query, connection, async (target, cache) => {
     const memory = new Memory(query.context.pool);
     try {
       await buildIndex(target, { name: index && declared(index), columns, keep: ifNotExists }, cache, memory);
@@ -61,8 +62,8 @@ function create(statement: Statement<'createIndex'>, query: Query, names: Names)
 }
 
 /** Without columns, it drops them all, the damaged ones too. The file need not exist any more. */
-function dropOn({ columns, ifExists }: Statement<'dropIndexOn'>, query: Query, names: Names): Promise<void> {
-  return withTarget(query, names, (target, cache) => {
+function dropOn({ columns, ifExists }: Statement<'dropIndexOn'>, query: Query, connection: Connection): Promise<void> {
+  return withTarget(query, connection, (target, cache) => {
     const isMeant = (manifest: Manifest | undefined): boolean =>
       columns.length === 0 ||
       (manifest?.key.length === columns.length &&
@@ -103,10 +104,15 @@ function dropNamed(statement: Statement<'drop'>, names: Names, host: Host): Stat
 /** `query` reads just the table, and is never run. */
 async function withTarget(
   query: Query,
-  names: Names,
+  { names, allowWrite }: Connection,
   work: (target: Target, cache: Cache) => Promise<void> | void,
 ): Promise<void> {
   const { sourceOf, host, pool, signal } = query.context;
+  if (allowWrite !== undefined && host.cache?.chosen === false) {
+    throw new EddylineError(SqlState.notAllowed, "this connection may not change the indexes in the user's cache", {
+      hint: 'With allow or allowWrite, give it a cacheDir too.',
+    });
+  }
   const reference = query.tables.references.at(0);
   const lifetime = lifetimeWithin(signal);
   const targets: Target[] = [];

@@ -24,6 +24,7 @@ export function nodeCache(given: string | undefined): Cache {
     }
   };
   return {
+    chosen: chosen !== undefined,
     list() {
       try {
         const names = existsSync(folder()) ? readdirSync(folder()) : [];

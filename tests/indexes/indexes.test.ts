@@ -150,6 +150,14 @@ describe('statements', () => {
     expect(world.cached.size).toBe(0);
   });
 
+  test("a restricted connection does not write to the user's own cache", async () => {
+    const world = await indexed(LOCAL);
+    Object.assign(world.host.cache as object, { chosen: false });
+    await expect(world.rows(`CREATE INDEX ON ${LOCAL} (id)`, { allow: ['/'] })).rejects.toMatchObject({
+      code: '42501',
+    });
+  });
+
   test('IF NOT EXISTS leaves an index that is up to date', async () => {
     const world = await indexed(LOCAL, 'id');
     const [before] = world.cached.values();

@@ -51,6 +51,7 @@ export class World {
   #cache(): Cache {
     const { cached } = this;
     return {
+      chosen: true,
       list: () => [...cached.keys()],
       open(name) {
         const bytes = cached.get(name) as Uint8Array;

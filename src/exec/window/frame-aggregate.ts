@@ -1,8 +1,8 @@
 /** Aggregates over window frames, without going through every frame row by row. */
 import { add as addExact, type Exact } from '../../data/exact.ts';
-import type { Type } from '../../data/types.ts';
-import { comparatorOf, type Value } from '../../data/value.ts';
+import type { Value } from '../../data/value.ts';
 import type { AggregateFunction, CallSite, Fold } from '../../expr/definition.ts';
+import { extreme } from '../../expr/functions/general.ts';
 import type { WindowCall } from '../../plan/plan.ts';
 import { addTo } from '../aggregates/folds.ts';
 import type { Span, View } from './frames.ts';
@@ -35,7 +35,7 @@ export function frameAggregate(
   };
   const slides = frame.start.kind !== 'unbounded' || frame.exclude !== 'nothing';
   if (!slides || definition.accumulator === undefined) return extending(start, add);
-  const join = joinerOf(definition.accumulator, site.returns);
+  const join = joinerOf(definition.accumulator, site);
   const combine: Combine = (a, b) => (a === null || b === null ? (a ?? b) : join(a, b));
   const tree = new SegmentTree(view.tape, (row) => add(start(), row).result(), combine);
   const empty = start().result();
@@ -43,12 +43,9 @@ export function frameAggregate(
 }
 
 /** For two results that are not NULL. */
-function joinerOf(accumulator: NonNullable<AggregateFunction['accumulator']>, type: Type): Combine {
-  if (accumulator === 'min' || accumulator === 'max') {
-    const [compare, sign] = [comparatorOf(type), accumulator === 'min' ? -1 : 1];
-    return (a, b) => (sign * compare(b, a) > 0 ? b : a);
-  }
-  return type === 'double precision'
+function joinerOf(accumulator: NonNullable<AggregateFunction['accumulator']>, site: CallSite): Combine {
+  if (accumulator === 'min' || accumulator === 'max') return extreme(accumulator === 'min' ? -1 : 1, site);
+  return site.returns === 'double precision'
     ? (a, b) => (a as number) + (b as number)
     : (a, b) => addExact(a as Exact, b as Exact);
 }

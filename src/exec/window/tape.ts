@@ -17,7 +17,8 @@ import {
 } from '../../storage/sort/records.ts';
 
 /** What a row begins, if anything. The first row of a partition also begins a group of peers. */
-export const [PARTITION, PEERS, NOTHING] = [0, 1, 2];
+export const [PARTITION, PEERS] = [0, 1];
+const NOTHING = 2;
 
 /** A frame has two ends, and its row may be far from both. */
 const MIN_HELD = 8;

@@ -2,6 +2,9 @@ import type { PagedFile } from '../buffers.ts';
 import type { Memory } from '../pool.ts';
 import type { Block } from './records.ts';
 
+/** Enough to write behind and read ahead. */
+const STREAM_BYTES = 512 << 10;
+
 /** Blocks of records in a temporary file, numbered from 0. */
 export class BlockFile {
   readonly #memory: Memory;
@@ -11,7 +14,8 @@ export class BlockFile {
 
   constructor(memory: Memory) {
     this.#memory = memory.child();
-    this.#file = this.#memory.tempFile();
+    // Once memory is short, blocks will reach the disk before they are read again, however many are buffered.
+    this.#file = this.#memory.tempFile(memory.room < 0 ? { most: memory.limit / 32 + STREAM_BYTES } : {});
   }
 
   get length(): number {
