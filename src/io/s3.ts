@@ -34,6 +34,14 @@ export function parseS3(location: string): S3Object {
   return { bucket, key };
 }
 
+/** Consoles store an empty object for each folder, which would pass for an empty table. */
+export function objectAt(location: string): S3Object {
+  const object = parseS3(location);
+  if (object.key.endsWith('/'))
+    throw invalid('this names a folder, not an object', `To read all in it, write ${location}**.`);
+  return object;
+}
+
 /** With an empty key, the request is about the bucket. `covering` is the location that must be allowed. */
 export function s3Request(
   { bucket, key }: S3Object,

@@ -5,7 +5,7 @@ import { decoderFor } from './filters.ts';
 import { parseUrl } from './http.ts';
 import { Meter, type BrokerRequest } from './request.ts';
 import { fetchStream, openResource, streamResource, type ByteStream, type Resource } from './resource.ts';
-import { parseS3, s3Request } from './s3.ts';
+import { objectAt, s3Request } from './s3.ts';
 
 export interface FileAddress {
   /** As written, so it may hold secrets. */
@@ -30,7 +30,7 @@ export class SourceFile {
     this.#resource = kept && Promise.resolve(kept);
     if (kept !== undefined || !(isHttp(location) || isS3(location))) return;
     const target = isS3(location)
-      ? s3Request(parseS3(location), allow, context.host)
+      ? s3Request(objectAt(location), allow, context.host)
       : { url: parseUrl(location), allow };
     this.#request = { ...target, meter: new Meter(), signal: context.signal, downloader: context };
     context.report?.(this.#request.meter);

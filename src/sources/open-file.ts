@@ -1,8 +1,8 @@
 /** One file, in whatever format it turns out to have. */
-import { formatOfContent, formatOfPath, HEAD_BYTES, type FileFormat } from '../catalog/formats/formats.ts';
+import { extensionOf, formatOfContent, formatOfPath, HEAD_BYTES, type FileFormat } from '../catalog/formats/formats.ts';
 import { COLUMNS } from '../catalog/formats/option.ts';
 import type { Relation } from '../catalog/source.ts';
-import { EddylineError, SqlState } from '../data/errors.ts';
+import { EddylineError, SqlState, unsupported } from '../data/errors.ts';
 import { readOptions, type NamedOptions } from '../formats/options.ts';
 import { isHttp } from '../io/allow.ts';
 import type { Resource } from '../io/resource.ts';
@@ -32,10 +32,11 @@ export interface Reading {
 
 export async function openFile(file: SourceFile, reading: Reading, context: ReadContext): Promise<Relation> {
   const { location } = file.address;
-  const format =
-    reading.format ??
-    formatOfPath(isHttp(location) ? location.replace(/[?#].*/s, '') : location) ??
-    (await detect(await file.stream(), context.signal));
+  const path = isHttp(location) ? location.replace(/[?#].*/s, '') : location;
+  // Its headers and padding would pass for fields of CSV.
+  if (['tar', 'tgz'].includes(extensionOf(path)))
+    throw unsupported('reading a tar archive', undefined, 'Unpack it, and read its files with a glob.');
+  const format = reading.format ?? formatOfPath(path) ?? (await detect(await file.stream(), context.signal));
   try {
     return await read(format, file, reading.options, context);
   } catch (error) {

@@ -109,6 +109,7 @@ describe('errors say what to do, and hold no secret', () => {
     ['b/k', {}, { AWS_ENDPOINT_URL: 'localhost:9000' }, /not a URL/],
     ['id:SECRET@b/k', {}, KEYS, /not a valid S3 location/],
     ['b', {}, KEYS, /s3:\/\/b\/\*\*/],
+    ['b/k/', { body: '' }, KEYS, /a folder.*s3:\/\/b\/k\/\*\*/],
   ])('%# s3://%s', async (location, route, variables, expected) => {
     const { db } = await start(route, variables);
     const said = await db.query(`SELECT * FROM 's3://${location}'`).then(
