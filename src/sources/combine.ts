@@ -13,6 +13,11 @@ import { NESTED, TEXT } from '../formats/kernels/abi.ts';
 import { FileRelation } from './file-relation.ts';
 import { RestRelation } from './rest/rest-relation.ts';
 
+export interface Combinable extends Field {
+  /** An XML child that repeats somewhere, and so is an array in every row. */
+  readonly repeats?: boolean;
+}
+
 /** In each, a type holds the values of those before it. */
 const LADDERS: readonly (readonly Type[])[] = [
   ['bigint', 'numeric', 'double precision'],
@@ -29,11 +34,11 @@ export function combinedColumns(lists: readonly (readonly Field[])[]): Field[] {
   return [...byName.values()].toSorted((a, b) => Number(a.hidden ?? false) - Number(b.hidden ?? false));
 }
 
-function wider(a: Field, b: Field): Field {
+function wider(a: Combinable, b: Combinable): Combinable {
   const scale = a.type === 'unknown' ? b.scale : b.type === 'unknown' || a.scale === b.scale ? a.scale : undefined;
   const type = commonType(a.type, b.type);
   const misfit = [a, b].find((field) => field.type === type)?.misfit;
-  return { name: a.name, type, scale, misfit, hidden: a.hidden && b.hidden };
+  return { name: a.name, type, scale, misfit, hidden: a.hidden && b.hidden, repeats: a.repeats || b.repeats };
 }
 
 function commonType(a: Type, b: Type): Type {
@@ -107,6 +112,6 @@ function unrounded(value: Exact, column: string): number {
   throw new EddylineError(
     SqlState.datatypeMismatch,
     `column "${column}" is double precision elsewhere, which would round ${shown}`,
-    { hint: 'Declare it numeric with the columns option, or read the sources apart.' },
+    { hint: 'Read the sources apart or, for CSV, JSON and XML, declare it numeric with the columns option.' },
   );
 }

@@ -295,3 +295,40 @@ describe('many files', () => {
     expect(host.requests.length - before).toBe(16);
   });
 });
+
+describe('XML documents', () => {
+  const invoices = {
+    '1.xml': '<invoice><to>A</to><line n="1"/><line n="2"/></invoice>',
+    '2.xml': '<invoice><to>B</to><line n="3"/></invoice>',
+    '0.xml': '<invoice><to>C</to></invoice>',
+  };
+  const along = (select: string, path: string): Promise<unknown[][]> =>
+    valuesOf(connectOnDisk(), `SELECT ${select} FROM read_xml('${folderOf(invoices)}/*.xml', path => '${path}')`);
+
+  test('that disagree on where their rows are do not make one table', async () => {
+    await expect(valuesOf(connectOnDisk(), `SELECT count(*) FROM '${folderOf(invoices)}/*.xml'`)).rejects.toThrow(
+      /rows seem to be at \/invoice.*, but those of .* at \/invoice/,
+    );
+  });
+
+  test('may lack the rows, unless all do', async () => {
+    expect(await along('n', '/invoice/line')).toEqual([[1], [2], [3]]);
+    for (const select of ['*', 'n', 'count(*)'])
+      await expect(along(select, '/invoice/lime')).rejects.toThrow('matches nothing');
+  });
+
+  test('give an array in every row for a child that repeats in one', async () => {
+    expect(await along('line', '/invoice')).toEqual([[null], [[{ n: 1 }, { n: 2 }]], [[{ n: 3 }]]]);
+  });
+});
+
+test("a partition's type may be declared for a format that has no columns option", async () => {
+  const [db, folder] = [connectOnDisk(), folderOf({ 'month=01/_SUCCESS': '' })];
+  await db.query(`COPY (SELECT 7 AS n) TO '${folder}/month=01/a.parquet'`);
+  expect(await valuesOf(db, `SELECT * FROM read_parquet('${folder}/*/*', columns => 'month int')`)).toEqual([[7, 1]]);
+});
+
+test('a tar archive is not read as text', async () => {
+  const folder = folderOf({ 'a.tar.gz': gzipSync('a.csv\0\0\0ustar\0id\n1\n\0\0') });
+  await expect(valuesOf(connectOnDisk(), `SELECT * FROM '${folder}/a.tar.gz'`)).rejects.toThrow('tar archive');
+});

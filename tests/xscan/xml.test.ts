@@ -26,6 +26,7 @@ describe('rows along a path', () => {
     ['a child that repeats late is a list in every row', rowsIn('<r><c>1</c></r><r/><r><c>2</c><d/><c>x</c></r>'), '//r', [{ c: [1], d: null }, { c: null, d: null }, { c: [2, 'x'], d: null }]],
     ['so is an object', rowsIn('<r><c a="1"/></r><r><c a="2"/><c/></r>'), '//r', [{ c: [{ a: 1 }] }, { c: [{ a: 2 }, null] }]],
     ['attributes stand beside text', rowsIn('<r><p c="NOK">1.5</p></r><r><p>2</p></r>'), '//r', [{ p: 1.5, p_c: 'NOK' }, { p: 2, p_c: null }]],
+    ['and beside a blank among texts', rowsIn('<r><p c="NOK">1.5</p></r><r><p c="EUR"/></r>'), '//r', [{ p: 1.5, p_c: 'NOK' }, { p: null, p_c: 'EUR' }]],
     ['nested values', rowsIn('<r><l><i n="1"/></l></r><r><l><i n="2"/><i n="3"/></l></r>'), '//r', [{ sum: 6 }], 'SELECT sum(i.n) FROM $doc, unnest(l.i) i'],
     ['mixed content and CDATA', rowsIn('<r><p> a <b>b</b> <i>c</i><![CDATA[<&>]]><!-- no -->"\r\n\\ </p></r>'), '//r', [{ p: 'a b c<&>"\n\\' }]],
     ['kept space, and nil', rowsIn('<r xmlns:s="http://www.w3.org/2001/XMLSchema-instance"><p xml:space="preserve"> a </p><q s:nil="true" u="1"/></r>'), '//r', [{ p: ' a ', q: null, q_u: 1 }]],
@@ -49,6 +50,16 @@ describe('rows along a path', () => {
     const values: unknown[] = [];
     for await (const { c } of db.stream(sqlFor(ALL, 'xml', location, '//r', option))) values.push(c);
     expect(values).toEqual([...Array(20).fill(first), ['b', 'c']]);
+  });
+
+  test('long texts, values and comments stay whole and apart', async () => {
+    const [long, written] = ['a<'.repeat(40_000), 'a&lt;'.repeat(40_000)];
+    const row = `<r a="${written}"><!--${long}--><b>${written}</b><?p ${long}?><c><![CDATA[${long}]]></c></r>`;
+    const doc = `<!DOCTYPE rs [<!ENTITY e "E"><!--${long}-->]>${' '.repeat(99_999)}${rowsIn(`${row}<r a="&e;"/>`)}`;
+    expect(await rowsOf('xml', doc, ALL, '//r')).toEqual([
+      { a: long, b: long, c: long },
+      { a: 'E', b: null, c: null },
+    ]);
   });
 
   test('text is typed as in CSV', async () => {
@@ -96,7 +107,9 @@ describe('rows without a path', () => {
     ['a feed of one', '<rss><channel><link a="1"/><link a="2"/><item><t>A</t></item></channel></rss>', [{ t: 'A' }]],
     ['an empty Atom feed', '<feed xmlns="http://www.w3.org/2005/Atom"><link a="1"/><link a="2"/></feed>', []],
     ['texts', '<a><b>1</b><b>2</b></a>', [{ b: 1 }, { b: 2 }]],
-    ['one record', '<catalog><book><title>A long enough title</title><by>A</by><by>B</by></book></catalog>', [{ title: 'A long enough title', by: ['A', 'B'] }]],
+    ['texts, whatever wraps them', '<?xml version="1.0"?><!-- a licence --><answer xmlns="urn:a:long:name"><found><b>1</b><b>2</b></found></answer>', [{ b: 1 }, { b: 2 }]],
+    ['one record of attributes', '<book title="A long enough title"><by>A</by><by>B</by></book>', [{ title: 'A long enough title', by: ['A', 'B'] }]],
+    ['one record', '<catalog><book><title>T</title><by>A</by><by>B</by></book></catalog>', [{ title: 'T', by: ['A', 'B'] }]],
     ['an empty root', '<catalog made="today"/>', []],
     ['an empty file', '\n', []],
   ])('%s', async (_, text, rows) => {
@@ -153,6 +166,7 @@ describe('errors', () => {
   test.each([
     ['nested entities', `<!DOCTYPE a [<!ENTITY e0 "ha">${laughs}]><a>&e12;</a>`],
     ['one entity many times', `<!DOCTYPE a [<!ENTITY e "${'x'.repeat(50_000)}">]><a>${'&e;'.repeat(50_000)}</a>`],
+    ['endless children', `<as><a>${'<b/>'.repeat(1_000_002)}`],
     ['endless nesting', '<a>'.repeat(100_000)],
   ])('%s are refused', async (_, text) => {
     await expect(rowsOf('xml', text, ALL)).rejects.toMatchObject({ code: '54000' });

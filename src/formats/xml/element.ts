@@ -1,6 +1,6 @@
 /** An open element, which gathers its attributes and children as JSON. */
 import { chooseNames } from '../json/path-document.ts';
-import { MAX_LENGTH, tooLong } from './faults.ts';
+import { DEEPER_HINT, MAX_LENGTH, tooLong } from './faults.ts';
 import { SCHEMA_INSTANCE, type Key, type Name } from './names.ts';
 import type { Attribute } from './parser.ts';
 
@@ -95,16 +95,23 @@ export class Element {
 
   /**
    * Takes a child that has ended. One with text of its own is that text, whatever else it has, and its attributes
-   * stand beside it. Any other is an object, unless it is empty.
+   * stand beside it. Any other is an object, unless it is empty, or is a blank among namesakes that had text.
    */
   addChild(child: Element, text: string): void {
     const key = child.name.keyIn(this.name.namespace);
-    const asText = text !== '' || child.#members === undefined || child.attributes.some(isNil);
+    const asText =
+      text !== '' ||
+      child.#members === undefined ||
+      child.attributes.some(isNil) ||
+      (key.qualifiedTextIn === this.name.local && !child.hasChildren);
     if (!asText) return void this.add(key, child.#nested(), child.line);
     const member = this.add(key, scalarJson(text), child.line);
     if (child.#members === undefined) return;
-    for (const { key: own, values } of child.#members)
-      if (own.text.startsWith('@')) this.add(key.with(own), values[0], child.line, member);
+    for (const { key: own, values } of child.#members) {
+      if (!own.text.startsWith('@')) continue;
+      this.add(key.with(own), values[0], child.line, member);
+      key.qualifiedTextIn = this.name.local;
+    }
   }
 
   clear(): void {
@@ -119,7 +126,7 @@ export class Element {
 
   /** Throws if JSON made from it has grown too long. */
   checked(json: string): string {
-    if (json.length > MAX_LENGTH) throw tooLong(`<${this.name.local}>`, this.line, 'Give a path to what is inside it.');
+    if (json.length > MAX_LENGTH) throw tooLong(`<${this.name.local}>`, this.line, DEEPER_HINT);
     return json;
   }
 
@@ -152,6 +159,6 @@ function isNil({ name, value }: Attribute): boolean {
 }
 
 /** These are said to a validator, and are no data. */
-function isSchemaHint({ local, namespace }: Name): boolean {
+export function isSchemaHint({ local, namespace }: Name): boolean {
   return (namespace === SCHEMA_INSTANCE || namespace === 'xsi') && local !== 'type';
 }

@@ -6,6 +6,10 @@ import { MAX_RECORD_BYTES } from '../faults.ts';
 export const MAX_DEPTH = 400;
 /** In characters, for a row and for any one text, tag or comment. */
 export const MAX_LENGTH = MAX_RECORD_BYTES;
+/** In one row, which is held whole. */
+export const MAX_ELEMENTS = 1_000_000;
+
+export const DEEPER_HINT = 'Give a path to what is inside it.';
 
 export function malformed(what: string, line: number, hint?: string): EddylineError {
   return new EddylineError(SqlState.badFileFormat, `malformed XML: ${what}`, { line, hint });

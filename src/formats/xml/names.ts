@@ -30,6 +30,8 @@ export class Key {
   /** Each as JSON, with the colon. */
   readonly spelt: string;
   readonly speltShort: string;
+  /** The parent in which such an element last had attributes beside its text. */
+  qualifiedTextIn: string | undefined;
   #beside: Map<Key, Key> | undefined;
 
   constructor(text: string) {

@@ -1,8 +1,13 @@
 /** The shape of a document: which elements it has and where. It finds the rows when no path is given. */
+import { isSchemaHint } from './element.ts';
 import type { Name } from './names.ts';
+import type { Attribute } from './parser.ts';
 
 /** Elements of further kinds are not told apart. */
 const MAX_KINDS = 10_000;
+
+/** Repeated texts are the rows only if they outweigh the other leaves so many times: a record leaves nothing out. */
+const LEAF_WEIGHT = 4;
 
 const ATOM = 'http://www.w3.org/2005/Atom';
 
@@ -14,6 +19,8 @@ class Kind {
   count = 0;
   /** The characters in them all, less those of their children. */
   size = 0;
+  /** The characters in their attributes. */
+  attributeSize = 0;
   /** Some have attributes or children. */
   structured = false;
   /** Two have one parent, or the parent's name says that they might. */
@@ -49,7 +56,7 @@ export class Outline {
   #position = 0;
 
   /** Positions are in characters, and follow the tag. */
-  open(name: Name, hasAttributes: boolean, position: number): void {
+  open(name: Name, attributes: readonly Attribute[], position: number): void {
     const { local } = name;
     const parent = this.#open[this.#open.length - 1];
     this.#root ??= name;
@@ -64,7 +71,9 @@ export class Outline {
     kind.count++;
     kind.listed ||= kind.parentCount === parent.count;
     kind.parentCount = parent.count;
-    kind.structured ||= hasAttributes;
+    kind.structured ||= attributes.length > 0;
+    for (const { name: own, value } of attributes)
+      if (!isSchemaHint(own)) kind.attributeSize += own.local.length + value.length + ' =""'.length;
     parent.structured = true;
   }
 
@@ -95,11 +104,13 @@ export class Outline {
     const known = this.feedPath ?? this.#mapPath();
     if (known !== undefined) return known;
     const lists = [...this.#document.kinds(({ listed }) => listed)].filter(({ listed }) => listed);
-    // A few repeated texts among other fields are part of a record.
-    const total = sizeOf(this.#document);
+    // A few repeated texts among other fields are part of a record. The prolog and the wrappers' tags are no fields.
+    let total = 0;
+    for (const kind of this.#document.kinds())
+      total += kind.children.size === 0 ? LEAF_WEIGHT * kind.size : kind.attributeSize;
     const candidates = lists.map((kind) => ({ kind, size: sizeOf(kind) }));
     return candidates
-      .filter(({ kind, size }) => kind.structured || 2 * size > total)
+      .filter(({ kind, size }) => kind.structured || size > total - LEAF_WEIGHT * size)
       .toSorted((a, b) => b.size - a.size)[0]?.kind.path;
   }
 

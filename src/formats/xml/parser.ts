@@ -18,10 +18,15 @@ export interface XmlHandler {
 }
 
 const NO_ATTRIBUTES: readonly Attribute[] = [];
+/** A text that has grown past so many characters is taken out of saxes. */
+const LONG_TEXT = 1 << 14;
 const CUT_HINT = 'The file may have been cut short.';
 
+/** V8 leaves a subclass more room. At its eighth handler, saxes itself becomes a hash table, and three times as slow. */
+class Saxes extends SaxesParser<{ xmlns: false }> {}
+
 export class XmlParser {
-  readonly #saxes = new SaxesParser({ xmlns: false });
+  readonly #saxes = new Saxes({ xmlns: false });
   readonly #handler: XmlHandler;
   readonly #entities = new Entities(() => ({ line: this.line, position: this.#saxes.position }));
   /** The open elements. */
@@ -34,6 +39,8 @@ export class XmlParser {
   readonly #prefixes = new Map<string, string>();
   readonly #namespaces = new Map<string, string>();
   #attributes: { name: string; value: string }[] = [];
+  /** All but the end of a long text, value or comment that saxes is still gathering. */
+  #begun = '';
   #closed = '';
   #closedLine = 0;
   #written = 0;
@@ -50,15 +57,18 @@ export class XmlParser {
     this.#handler = handler;
     const declared = new Proxy({}, { get: (_, name) => this.#entities.expand(String(name)) });
     saxes.ENTITIES = Object.setPrototypeOf({ ...PREDEFINED }, declared) as Record<string, string>;
-    saxes.on('doctype', (doctype) => this.#entities.declare(doctype));
+    saxes.on('doctype', (doctype) => this.#entities.declare(this.#whole(doctype)));
+    saxes.on('comment', (comment) => this.#whole(comment));
+    saxes.on('processinginstruction', ({ body }) => this.#whole(body));
     saxes.on('attribute', (attribute) => {
+      attribute.value = this.#whole(attribute.value);
       if (this.#attributes.push(attribute) > MAX_COLUMNS)
         throw pastLimit(`a tag has more than ${MAX_COLUMNS} attributes`, this.line);
     });
     saxes.on('opentag', ({ name }) => this.#open(name));
     saxes.on('closetag', () => this.#close());
-    saxes.on('text', (text) => this.#text(text));
-    saxes.on('cdata', (text) => this.#text(text));
+    saxes.on('text', (text) => this.#text(this.#whole(text)));
+    saxes.on('cdata', (text) => this.#text(this.#whole(text)));
     saxes.fail = (message) => {
       throw this.#problem(message);
     };
@@ -91,8 +101,14 @@ export class XmlParser {
     this.#written += text.length;
     this.#saxes.write(text);
     this.#confirmClose();
-    // saxes would look for the end of a stray ampersand's name for ever.
-    const { entity } = this.#saxes as unknown as { entity: string };
+    const pending = this.#saxes as unknown as { entity: string; text: string };
+    // saxes joins a text from a piece for each entity, at ten times the memory. Slicing makes one string of them.
+    if (pending.text.length > LONG_TEXT) {
+      this.#begun += pending.text.slice(0, -1);
+      pending.text = pending.text.slice(-1);
+    }
+    // It would look for the end of a stray ampersand's name for ever.
+    const { entity } = pending;
     if (entity.length > 100 || /[\s<]/.test(entity)) throw undeclared(entity, this.line);
     if (this.#written - this.#mark > MAX_LENGTH) throw tooLong('a text, tag or comment', this.#markLine);
   }
@@ -101,6 +117,12 @@ export class XmlParser {
   end(): void {
     this.#ending = true;
     if (this.#written > 0) this.#saxes.close();
+  }
+
+  #whole(end: string): string {
+    const text = this.#begun + end;
+    this.#begun = '';
+    return text;
   }
 
   #open(tag: string): void {

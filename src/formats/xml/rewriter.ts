@@ -14,7 +14,7 @@ import { didYouMean } from '../../data/suggest.ts';
 import { listed } from '../json/path-document.ts';
 import { ANCESTOR, ROWS } from './document.ts';
 import { Element, scalarJson, trimmed } from './element.ts';
-import { MAX_LENGTH, tooLong } from './faults.ts';
+import { DEEPER_HINT, MAX_ELEMENTS, MAX_LENGTH, pastLimit, tooLong } from './faults.ts';
 import type { Name } from './names.ts';
 import { Outline } from './outline.ts';
 import { XmlParser, type Attribute, type XmlHandler } from './parser.ts';
@@ -35,6 +35,8 @@ export class Rewriter implements XmlHandler {
   readonly #texts: string[] = [];
   /** Where the outermost open row is among the elements, or -1. */
   #rowDepth = -1;
+  /** How many elements it holds. */
+  #rowElements = 0;
   /** The rows inside that one, which follow it, and the places of those that are open. */
   #inner: string[] = [];
   readonly #innerPlaces: number[] = [];
@@ -59,16 +61,32 @@ export class Rewriter implements XmlHandler {
     return output;
   }
 
-  /** Throws if the path does not fit the document, as far as that can be told from an empty list. */
+  get rows(): number {
+    return this.#rows;
+  }
+
+  /** Whether the document has the rows' parent, so that it may only have left out an empty list. */
+  get reachedParent(): boolean {
+    return this.#furthestStep >= this.#path.steps.length - 1;
+  }
+
+  get #furthestStep(): number {
+    return 31 - Math.clz32(this.#reached);
+  }
+
   end(): void {
     this.#closeObject();
+  }
+
+  /** Once it has ended: how the path does not fit the document, as far as that can be told from an empty list. */
+  mismatch(): EddylineError | undefined {
+    if (this.#rows > 0) return undefined;
     const paths = this.outline.paths();
     const { text, steps } = this.#path;
-    const furthest = 31 - Math.clz32(this.#reached);
+    const furthest = this.#furthestStep;
     const emptyList = ((this.#occupied >> furthest) & 1) === 0 && (furthest > 0 || steps[0].descendant);
-    const emptyFeed =
-      this.outline.feedPath?.endsWith(`/${steps[steps.length - 1].local}`) && furthest >= steps.length - 1;
-    if (this.#rows > 0 || paths.length === 0 || emptyList || emptyFeed) return;
+    const emptyFeed = this.outline.feedPath?.endsWith(`/${steps[steps.length - 1].local}`) && this.reachedParent;
+    if (paths.length === 0 || emptyList || emptyFeed) return undefined;
     const found = listed(paths.map(({ path, count }) => (count > 1 ? `${path} (${count})` : path)));
     const { local } = steps[furthest];
     const elsewhere = paths.find(({ name }) => name === local);
@@ -79,7 +97,7 @@ export class Rewriter implements XmlHandler {
           paths.map(({ name }) => name),
         );
     const message = `the path ${excerpt(text)} matches nothing: the document has ${found}`;
-    throw new EddylineError(SqlState.invalidParameterValue, message, { hint });
+    return new EddylineError(SqlState.invalidParameterValue, message, { hint });
   }
 
   open(name: Name, attributes: readonly Attribute[]): void {
@@ -93,13 +111,17 @@ export class Rewriter implements XmlHandler {
     const isRow = element.states !== 0 && this.#path.accepts(element.states);
     this.#checkLength();
     if (this.#rowDepth < 0) {
-      this.outline.open(name, attributes.length > 0, position);
+      this.outline.open(name, attributes, position);
       this.#reached |= element.states;
       if (isRow) {
         while (this.#opened.length < elements.length) this.#openAncestor();
         this.#rowDepth = elements.length;
+        this.#rowElements = 0;
       }
-    } else if (isRow) this.#innerPlaces.push(this.#inner.push('') - 1);
+    } else {
+      this.#rowElements++;
+      if (isRow) this.#innerPlaces.push(this.#inner.push('') - 1);
+    }
     elements.push(element);
   }
 
@@ -138,7 +160,9 @@ export class Rewriter implements XmlHandler {
     const { position } = this.parser;
     if (this.#rowDepth >= 0) {
       const { name, line, position: start } = elements[this.#rowDepth];
-      if (position - start > MAX_LENGTH) throw tooLong(`<${name.local}>`, line, 'Give a path to what is inside it.');
+      if (position - start > MAX_LENGTH) throw tooLong(`<${name.local}>`, line, DEEPER_HINT);
+      if (this.#rowElements > MAX_ELEMENTS)
+        throw pastLimit(`<${name.local}> holds more than ${MAX_ELEMENTS} elements`, line, DEEPER_HINT);
       return;
     }
     while (this.#opened.length < elements.length && position - elements[this.#opened.length].position > MAX_HELD)

@@ -3,7 +3,7 @@ import { EddylineError, SqlState } from '../../data/errors.ts';
 import { excerpt } from '../../data/excerpt.ts';
 import { didYouMean } from '../../data/suggest.ts';
 import type { Field } from '../../data/types.ts';
-import { combinedColumns } from '../combine.ts';
+import { combinedColumns, type Combinable } from '../combine.ts';
 import { mayPass, type PathColumn } from './path-columns.ts';
 import type { Shape } from './shape.ts';
 
@@ -122,6 +122,12 @@ function areSame(a: readonly Field[], b: readonly Field[]): boolean {
   return a.length === b.length && a.every((field, i) => isSame(field, b[i]));
 }
 
-function isSame(a: Field, b: Field): boolean {
-  return a.name === b.name && a.type === b.type && a.scale === b.scale && Boolean(a.hidden) === Boolean(b.hidden);
+function isSame(a: Combinable, b: Combinable): boolean {
+  return (
+    a.name === b.name &&
+    a.type === b.type &&
+    a.scale === b.scale &&
+    !a.hidden === !b.hidden &&
+    !a.repeats === !b.repeats
+  );
 }

@@ -16,6 +16,7 @@ import { totalOf } from '../../io/transfers.ts';
 import { blame } from '../blame.ts';
 import type { Reading } from '../open-file.ts';
 import type { ReadContext } from '../readers/reader.ts';
+import { Siblings } from '../readers/siblings.ts';
 import type { SplitScan } from '../split-scan.ts';
 import { SetColumns } from './columns.ts';
 import { inTurn, KEPT_OPEN, Member, Shelf } from './member.ts';
@@ -40,6 +41,7 @@ interface SetOptions extends Parsed<typeof COMBINING_OPTIONS> {
 export class FileSet implements Relation, Files {
   readonly local: boolean;
   readonly schema: SetColumns;
+  readonly siblings = new Siblings();
   readonly #context: ReadContext;
   readonly #members: readonly Member[];
   readonly #listing: Transfer;
@@ -83,14 +85,19 @@ export class FileSet implements Relation, Files {
     this.schema = new SetColumns(filename === false || clash ? partitions : [ofNames, ...partitions], timeZone);
 
     const own = [...this.#declared].filter(([column]) => !partitions.some(({ name }) => name === column));
-    const options =
-      own.length < this.#declared.size ? { ...reading.options, columns: Object.fromEntries(own) } : reading.options;
+    // Parquet and Arrow have no such option, but their partitions may be declared.
+    const { columns: _, ...others } = reading.options;
+    const lessened = own.length === 0 ? others : { ...others, columns: Object.fromEntries(own) };
+    const options = own.length < this.#declared.size ? lessened : reading.options;
     const smaller = {
       ...sizes,
       sampleBytes: Math.min(sizes.sampleBytes, SAMPLE_BYTES),
       splitBytes: Math.min(sizes.splitBytes, SPLIT_BYTES),
     };
-    const shelf = new Shelf({ format: reading.format, options, partial: true }, { ...context, sizes: smaller });
+    const shelf = new Shelf(
+      { format: reading.format, options, partial: true },
+      { ...context, sizes: smaller, siblings: this.siblings },
+    );
     if (reading.partial === true) this.#declared = new Map();
     this.#members = files.map(({ name, address }, index) => new Member(index, name, address, shelf));
     this.#unsettled = new Set(this.#members);

@@ -3,6 +3,7 @@ import { Batch } from '../../data/batch.ts';
 import type { Field } from '../../data/types.ts';
 import { blamed, naming } from '../blame.ts';
 import { keepSpelling } from '../combine.ts';
+import type { Siblings } from '../readers/siblings.ts';
 import { splitScan, type SplitScan } from '../split-scan.ts';
 import { chained, type Link } from './chain.ts';
 import type { SetColumns } from './columns.ts';
@@ -13,6 +14,7 @@ import { shaped, type Shape } from './shape.ts';
 export interface Files {
   readonly local: boolean;
   readonly schema: SetColumns;
+  readonly siblings: Siblings;
   /** The size of the set, in the splits of a text file that stands alone. */
   readonly work: number;
   sample(members: readonly Member[], signal: AbortSignal): Promise<void>;
@@ -66,6 +68,7 @@ export class SetScan {
     } finally {
       release();
     }
+    files.siblings.confirm();
     yield COVERED;
   }
 

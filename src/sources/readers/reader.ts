@@ -3,11 +3,14 @@ import type { FileFormat, ReadOptionsOf } from '../../catalog/formats/formats.ts
 import type { Relation, SourceContext } from '../../catalog/source.ts';
 import type { SourceFile } from '../../io/source-file.ts';
 import type { Sizes } from '../record-cursor.ts';
+import type { Siblings } from './siblings.ts';
 
 export interface ReadContext extends SourceContext {
   /** For values of declared `timestamptz` columns that give no offset. */
   readonly timeZone: string;
   readonly sizes: Sizes;
+  /** Set if the file is one of a glob or list. */
+  readonly siblings?: Siblings;
 }
 
 /**

@@ -47,6 +47,7 @@ export const read: Reader<'xml'> = async (file, options, context) => {
       }
       if (guess?.provisional) confirm(guess.path, rewriter.outline.listPath);
       rewriter.end();
+      checkMatch(rewriter, context);
     } catch (error) {
       throw plainFile?.changed() === true ? blame(fileChanged(), context.name) : blamed(error, context.name);
     }
@@ -74,7 +75,7 @@ async function guessPath(
   const outline = new Outline();
   const parser: XmlParser = new XmlParser({
     open: (name, attributes) => {
-      outline.open(name, attributes.length > 0, parser.position);
+      outline.open(name, attributes, parser.position);
       if (outline.rootName?.toLowerCase() === 'html') throw webPage();
     },
     text: () => {},
@@ -85,7 +86,18 @@ async function guessPath(
   const deadline = local ? Infinity : clock.now() + GUESS_MS;
   while (!feeder.done && outline.feedPath === undefined && feeder.offset < context.sizes.sampleBytes)
     if (!(await feeder.next(Math.max(0, deadline - clock.now())))) break;
-  return { path: outline.listPath ?? outline.recordPath ?? ROOT_CHILDREN, provisional: !feeder.done };
+  const path = outline.listPath ?? outline.recordPath;
+  if (path !== undefined) context.siblings?.agree(outline.rootName as string, path, context.name);
+  return { path: path ?? ROOT_CHILDREN, provisional: !feeder.done };
+}
+
+/** Among several documents, one that lacks only the path's last step has an empty list, if another has rows there. */
+function checkMatch(rewriter: Rewriter, { siblings, name }: ReadContext): void {
+  if (rewriter.rows > 0) siblings?.matched();
+  const mismatch = rewriter.mismatch();
+  if (mismatch === undefined) return;
+  if (siblings === undefined || !rewriter.reachedParent) throw mismatch;
+  siblings.missed(blame(mismatch, name));
 }
 
 /** The rows are what the whole document says that they are, or else the query fails. */

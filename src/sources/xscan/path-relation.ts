@@ -9,7 +9,6 @@ import {
 import type { Batch } from '../../data/batch.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { excerpt } from '../../data/excerpt.ts';
-import type { Field } from '../../data/types.ts';
 import { widen } from '../../formats/inference.ts';
 import { MAX_COLUMNS } from '../../formats/json/levels.ts';
 import { NESTED, TEXT } from '../../formats/kernels/abi.ts';
@@ -18,6 +17,7 @@ import type { Fault } from '../../formats/layout.ts';
 import { fileChanged, type Input } from '../../io/input.ts';
 import type { Resource } from '../../io/resource.ts';
 import { blame, blamed, checkInput } from '../blame.ts';
+import type { Combinable } from '../combine.ts';
 import type { ReadContext } from '../readers/reader.ts';
 import { awaitMore, type RecordCursor } from '../record-cursor.ts';
 import { Pass, type Document } from './pass.ts';
@@ -83,8 +83,13 @@ export class PathRelation implements Relation, Document {
     return relation;
   }
 
-  get columns(): readonly Field[] {
-    return this.#published.map(({ name, type, hidden }) => (hidden ? { name, type, hidden } : { name, type }));
+  get columns(): readonly Combinable[] {
+    return this.#published.map(({ name, type, hidden, repeats }) => ({
+      name,
+      type,
+      ...(hidden && { hidden }),
+      ...(repeats && { repeats }),
+    }));
   }
 
   get mayGrow(): boolean {
@@ -165,13 +170,14 @@ export class PathRelation implements Relation, Document {
     return this.#publish();
   }
 
-  /** Gives as text, or as JSON, the columns that other files have made so, and so keeps their spelling. */
-  keepSpelling(combined: readonly Field[]): void {
-    const types = new Map(combined.map(({ name, type }) => [name, type]));
+  /** Gives as text, as JSON or as arrays the columns that other files have made so, and so keeps their spelling. */
+  keepSpelling(combined: readonly Combinable[]): void {
+    const byName = new Map(combined.map((column) => [column.name, column]));
     for (const { name, field } of this.#published) {
-      const type = types.get(name);
-      if (field !== undefined && (type === 'text' || type === 'json'))
-        field.column = widen(field.column, type === 'text' ? TEXT : NESTED);
+      const { type, repeats } = byName.get(name) ?? {};
+      if (field === undefined || (type !== 'text' && type !== 'json')) continue;
+      field.column = widen(field.column, type === 'text' ? TEXT : NESTED);
+      if (repeats === true && this.schema.document.format === 'xml') field.repeats = true;
     }
     this.#publish();
   }
