@@ -80,6 +80,27 @@ describe('faults', () => {
 });
 
 describe('against oracles', () => {
+  test('a value after a predicted key is read, or refused, as it is after a new one', () => {
+    const pieces = fc.constantFrom(...'0|1|23|-|.|e|E|+|"|\\|n| |\t|,|}|é|true|fals|null|[]'.split('|'));
+    const runs = fc.tuple(fc.constantFrom('7', 'x'), fc.nat(130)).map(([unit, count]) => unit.repeat(count));
+    const text = fc
+      .array(fc.oneof({ arbitrary: pieces, weight: 6 }, runs), { maxLength: 5 })
+      .map((all) => all.join(''));
+    const values = fc.oneof(
+      text,
+      text.map((inner) => `"${inner}"`),
+    );
+    const options = { columns: 'a json, b json' };
+    fc.assert(
+      fc.property(values, fc.constantFrom(',"b":1}\n', '}', ''), fc.nat(8), (value, rest, shift) => {
+        const after = (first: string): unknown =>
+          attempt('json', `${' '.repeat(shift)}${first}\n{"a":${value}${rest}`, { options });
+        expect(after('{"a":0,"b":0}')).toEqual(after('{"b":0,"a":0}'));
+      }),
+      { seed: 1, numRuns: 3000 },
+    );
+  });
+
   const record = fc.record(
     {
       text: fc.string({ unit: 'binary', maxLength: 30 }).map((text) => JSON.stringify(`x${text}`)),

@@ -12,7 +12,7 @@ const CAPACITY = SLOTS / 2;
 // the stretch of input that led to the next value, comma, key and colon included.
 const START = 0;
 const SIZE = 4;
-export const CELL = 8;
+const CELL = 8;
 export const NEXT = 12;
 export const GAP_START = 16;
 export const GAP_SIZE = 20;
@@ -59,6 +59,13 @@ export function findKey(start: i32, end: i32): usize {
   store<i32>(key, cellOfKey(start, end), CELL);
   store<i32>(key, 0, GAP_SIZE);
   return key;
+}
+
+/** Notes in a row where the key's value stands. */
+export function setCell(row: usize, key: usize, start: i32, end: i32): void {
+  const cell = row + load<i32>(key, CELL) * 4;
+  store<i32>(cell, start - 1);
+  store<i32>(cell, end, 4);
 }
 
 function hash(start: i32, end: i32): i32 {

@@ -17,7 +17,9 @@ import {
 import { NULL } from './ascii';
 import { allocate, byteAt, fail, last, length, problem, problemAt, sameBytes, setRows } from './input';
 import { isSpace, pastSpace, skipColon, skipKey, skipValue } from './json-grammar';
-import { CELL, findKey, forgetKeys, GAP_SIZE, GAP_START, NEXT, OPENING, predict } from './json-keys';
+import { indexInput } from './json-index';
+import { findKey, forgetKeys, GAP_SIZE, GAP_START, NEXT, OPENING, predict, setCell } from './json-keys';
+import { reached, sieveMembers } from './json-sieve';
 import { countLines } from './lines';
 
 let rows: usize = 0;
@@ -30,6 +32,7 @@ export function beginRecords(rowPositions: i32): void {
   count = 0;
   positions = rowPositions;
   forgetKeys();
+  indexInput();
 }
 
 export function recordCount(): i32 {
@@ -117,6 +120,9 @@ function endsFile(at: i32, array: bool): bool {
 function readObject(at: i32, row: usize): i32 {
   let key = OPENING;
   for (;;) {
+    at = sieveMembers(at, key, row);
+    key = reached;
+    if (byteAt(at) === CLOSE_BRACE) break;
     // Bytes that repeat a gap already checked need no parsing, and name the same key.
     const gapSize = load<i32>(key, GAP_SIZE);
     if (
@@ -161,10 +167,4 @@ function readBareValue(at: i32, row: usize, nested: bool): i32 {
   }
   if (load<i32>(at, INPUT) !== NULL) setCell(row, findKey(at, at), at, end);
   return end;
-}
-
-function setCell(row: usize, key: usize, start: i32, end: i32): void {
-  const cell = row + load<i32>(key, CELL) * 4;
-  store<i32>(cell, start - 1);
-  store<i32>(cell, end, 4);
 }
