@@ -3,6 +3,7 @@ import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { didYouMean } from '../data/suggest.ts';
 import { nullVector } from '../data/vector.ts';
+import { QUIET } from '../exec/execution.ts';
 import { targetsOf } from '../plan/bind/assignments.ts';
 import { typeNamed } from '../plan/bind/casts.ts';
 import { MemoryTable, type TableColumn } from '../sources/memory-table.ts';
@@ -11,6 +12,7 @@ import { declared, matching } from '../sql/matching.ts';
 import { collect } from './consumers.ts';
 import type { Names } from './names.ts';
 import type { Query } from './query.ts';
+import type { ResultColumn } from './results.ts';
 
 type TableStatement = ast.Statement & {
   kind: 'createTable' | 'createTableAs' | 'createIndex' | 'insert' | 'update' | 'delete';
@@ -71,14 +73,29 @@ function emptyTable({ name, columns, unique }: ast.Statement & { kind: 'createTa
   return table;
 }
 
-async function filledTable(
-  { name, columns: given, query, position }: ast.Statement & { kind: 'createTableAs' },
-  start: Start,
-): Promise<MemoryTable> {
-  const { columns, parts } = await collect(start(query), (batch) => Batch.fromData(batch.toData()));
+/** Rows are stored as they come, so that they are never all held twice. A new plan begins a new table. */
+async function filledTable(statement: ast.Statement & { kind: 'createTableAs' }, start: Start): Promise<MemoryTable> {
+  // oxlint-disable-next-line require-yield -- it has nothing to give before its result.
+  const attempts = start(statement.query).attempts(false, async function* ({ execution, columns }) {
+    const table = tableFor(statement, columns);
+    for await (const event of execution.run()) {
+      if (event === QUIET) continue;
+      const { length, columns: vectors } = event.toData();
+      const typed = vectors.map((vector, i) => (columns[i].type === 'unknown' ? nullVector('text', length) : vector));
+      table.insert([Batch.of(length, typed)]);
+    }
+    return table;
+  });
+  return (await attempts.next()).value;
+}
+
+function tableFor(
+  { name, columns: given, position }: ast.Statement & { kind: 'createTableAs' },
+  columns: readonly ResultColumn[],
+): MemoryTable {
   if (given.length > columns.length)
     throw new EddylineError(SqlState.syntaxError, 'too many column names were specified', { position });
-  const table = new MemoryTable(
+  return new MemoryTable(
     name.text,
     columns.map(({ name: own, type, scale }, i) => {
       // A column of only NULLs must still be able to take values.
@@ -98,15 +115,6 @@ async function filledTable(
       };
     }),
   );
-  table.insert(
-    parts.map((batch) =>
-      Batch.of(
-        batch.length,
-        columns.map(({ type }, i) => (type === 'unknown' ? nullVector('text', batch.length) : batch.column(i))),
-      ),
-    ),
-  );
-  return table;
 }
 
 /** Rows are found by scanning, so an index changes nothing unless it is unique. */

@@ -1,11 +1,13 @@
-/** A table made by CREATE TABLE. It lasts as long as its connection, on the heap, as its user's own data does. */
-import { COVERED, type Relation, type Source } from '../catalog/source.ts';
-import { Batch, BATCH_ROWS } from '../data/batch.ts';
+/** A table made by CREATE TABLE. It lasts as long as its connection, outside the memory limit, as its user's own data does. */
+import { COVERED, type Relation, type ScanRequest, type Source } from '../catalog/source.ts';
+import type { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { formatValue } from '../data/text-form.ts';
 import type { Field } from '../data/types.ts';
 import type { Expression, TypeName } from '../sql/ast.ts';
 import type { Named } from '../sql/matching.ts';
+import { rowsIn, Segments } from './segments.ts';
+import type { Splittable } from './split-scan.ts';
 
 export interface TableColumn extends Field, Named {
   /** With its modifiers, which every value stored must be made to fit. */
@@ -25,8 +27,8 @@ export class MemoryTable implements Source {
   readonly columns: readonly TableColumn[];
   /** Counts the changes. */
   version = 0;
-  /** Replaced, not changed, so that a running query keeps the rows that it began with. */
-  #batches: readonly Batch[] = [];
+  readonly #empty: Segments;
+  #rows: Segments;
   readonly #keys = new Set<UniqueKey>();
 
   constructor(name: string, columns: readonly TableColumn[]) {
@@ -35,57 +37,47 @@ export class MemoryTable implements Source {
       throw new EddylineError(SqlState.duplicateColumn, `column "${twice.name}" specified more than once`);
     this.name = name;
     this.columns = columns;
+    this.#rows = this.#empty = new Segments(columns.map(({ type }) => type));
   }
 
-  open(): Promise<Relation> {
+  open(): Promise<Relation & Splittable> {
     const { columns } = this;
-    const batches = this.#batches;
+    const rows = this.#rows;
+    const picksOf = (request: ScanRequest): number[] =>
+      request.columns.map((name) => columns.findIndex((column) => column.name === name));
     return Promise.resolve({
       columns,
       local: true,
-      estimatedRows: batches.reduce((rows, batch) => rows + batch.length, 0),
+      estimatedRows: rowsIn(rows.batches),
       // oxlint-disable-next-line require-await -- the contract is asynchronous.
       async *scan(request) {
-        const picks = request.columns.map((name) => columns.findIndex((column) => column.name === name));
-        for (const batch of batches) yield batch.pick(picks);
+        for (const batch of rows.batches) yield* batch.pick(picksOf(request)).chunks();
         yield COVERED;
       },
+      splits: (request) => (request.limit === undefined ? rows.splits(picksOf(request)) : undefined),
     });
   }
 
   /** Adds all of the rows, or if one breaks a constraint, none. The batches must own their memory. */
   insert(rows: readonly Batch[]): void {
     for (const [{ taken }, added] of this.#check(rows, (key) => key.taken)) for (const each of added) taken.add(each);
-    this.#store([...this.#batches], rows);
+    this.#store(this.#rows, rows);
   }
 
   replace(rows: readonly Batch[]): void {
     for (const [key, added] of this.#check(rows, () => new Set())) key.taken = added;
-    this.#store([], rows);
+    this.#store(this.#empty, rows);
   }
 
   /** Returns the function that lifts the constraint. */
   requireUnique(columns: readonly number[]): () => void {
-    const key = { columns, taken: this.#keysOf(this.#batches, columns, new Set()) };
+    const key = { columns, taken: this.#keysOf(this.#rows.batches, columns, new Set()) };
     this.#keys.add(key);
     return () => this.#keys.delete(key);
   }
 
-  /** Merges small batches as a binary counter carries, so that inserting row by row neither is quadratic nor slows scans. */
-  #store(batches: Batch[], rows: readonly Batch[]): void {
-    const types = this.columns.map((column) => column.type);
-    for (let batch of rows) {
-      for (
-        let last = batches.at(-1);
-        last && last.length <= 4 * batch.length + 64 && last.length + batch.length <= BATCH_ROWS;
-        last = batches.at(-1)
-      ) {
-        batch = Batch.fromRows(types, [...last.toRows(types), ...batch.toRows(types)]);
-        batches.pop();
-      }
-      batches.push(batch);
-    }
-    this.#batches = batches;
+  #store(before: Segments, rows: readonly Batch[]): void {
+    this.#rows = before.with(rows);
     this.version++;
   }
 

@@ -1,13 +1,14 @@
-/** A scan in pieces that any thread can read: spans of a text file, or row groups of a Parquet file. */
+/** A scan in pieces that any thread can read: spans of a text file, row groups of a Parquet file, or segments of a table. */
 import type { Relation, ScanRequest } from '../catalog/source.ts';
 import type { Batch } from '../data/batch.ts';
 import type { FileAccess } from '../host/host.ts';
 import { chainedReader, type ChainedSplit } from './file-set/chain.ts';
 import type { GroupSplit } from './parquet/split.ts';
+import { memoryReader, type MemorySplit } from './segments.ts';
 import * as text from './splits.ts';
 
 /** Plain data. */
-export type Split = text.Split | GroupSplit | ChainedSplit;
+export type Split = text.Split | GroupSplit | MemorySplit | ChainedSplit;
 
 /** Plain data too. Each kind of split adds what its scan needs to know. */
 export interface Receipt {
@@ -52,6 +53,7 @@ export type SplitReader = (files: FileAccess, consume: (batch: Batch) => void) =
 /** A thread loads a format's code when it is first given a split of it. */
 export async function readerOf(split: Split): Promise<SplitReader> {
   if ('inner' in split) return chainedReader(split, await readerOf(split.inner));
+  if ('batches' in split) return memoryReader(split);
   if ('format' in split) return (await import('./parquet/split.ts')).groupReader(split);
   return (files, consume) => text.readSplit(split, files, consume);
 }
