@@ -1,4 +1,5 @@
 /** Turns expressions into the statements that compute them for row i, specialised to the vectors at hand. */
+import { TextSet } from '../data/byte-search.ts';
 import { digitsAt, formatExact, MAX_SAFE, POWERS_OF_TEN, scaleOf, type Exact } from '../data/exact.ts';
 import { isArrayType, isExactType, isTextual, type Type } from '../data/types.ts';
 import { encodeUtf8 } from '../data/utf8.ts';
@@ -16,7 +17,7 @@ import {
   type InSet,
 } from './expression.ts';
 import { LoopWriter, unlessNull } from './loop-writer.ts';
-import { anyNull, atScale, numberForm, type Form, type Operand } from './operand.ts';
+import { anyNull, atScale, numberForm, span, type Form, type Operand } from './operand.ts';
 import { definitionOf, implementationOf, USER_KEY, type Environment } from './registry.ts';
 
 const NO_BYTES = new Uint8Array(0);
@@ -42,9 +43,10 @@ export class Generator {
     this.#boxed = boxed;
   }
 
-  operand(expr: Expr): Operand {
+  /** Where it is wanted as a Value, text is computed on strings, which is cheaper than decoding the result row by row. */
+  operand(expr: Expr, asValue = false): Operand {
     const print = fingerprint(expr);
-    const operand = this.#known.get(print) ?? this.#compute(expr);
+    const operand = this.#known.get(print) ?? this.#compute(expr, asValue);
     if (!isVolatile(expr)) this.#known.set(print, operand);
     return operand;
   }
@@ -55,14 +57,14 @@ export class Generator {
     return unlessNull(operand, 'false', this.writer.box(operand));
   }
 
-  #compute(expr: Expr): Operand {
+  #compute(expr: Expr, asValue: boolean): Operand {
     switch (expr.kind) {
       case 'column':
         return this.#column(expr, this.#boxed && isExactType(expr.type));
       case 'constant':
         return this.#constant(expr);
       case 'call':
-        return this.#call(expr);
+        return this.#call(expr, !(asValue && isTextual(expr.type)));
       case 'and':
       case 'or':
         return this.#connective(expr);
@@ -117,11 +119,12 @@ export class Generator {
     return { ...known, form: 'boxed', code: writer.pass(value) };
   }
 
-  #call(call: Call): Operand {
+  #call(call: Call, mayInline: boolean): Operand {
     const { writer } = this;
     const { type, strict } = call;
-    const args = call.args.map((arg) => this.operand(arg));
-    const inlined = this.#boxed || !strict ? undefined : definitionOf(call, this.#environment).inline?.(args, writer);
+    const inline = mayInline && strict && !this.#boxed ? definitionOf(call, this.#environment).inline : undefined;
+    const args = call.args.map((arg) => this.operand(arg, inline === undefined));
+    const inlined = inline?.(args, writer);
     if (inlined !== undefined) return { ...plainForm(inlined), type, isNull: anyNull(args) };
 
     // Decoding a whole column at once is much cheaper than decoding each of its rows.
@@ -245,7 +248,11 @@ export class Generator {
 
   #in({ args: [arg], values }: InSet): Operand {
     const { writer } = this;
-    const operand = arg.kind === 'column' && arg.type === 'text' ? this.#column(arg, true) : this.operand(arg);
+    const operand = this.operand(arg);
+    if (operand.form === 'bytes') {
+      const set = writer.pass(new TextSet(values as readonly string[]));
+      return { ...truth(writer.let(`${set}.has(${span(operand)})`)), isNull: operand.isNull };
+    }
     let members: unknown[] = [...values];
     let key: string;
     if (operand.form === 'number') {

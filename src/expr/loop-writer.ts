@@ -14,14 +14,12 @@ export class LoopWriter implements Emitter {
     return `${prefix}${this.#names++}`;
   }
 
-  /** Evaluates `code` once for the batch. */
   hoist(code: string): string {
     const name = this.name('h');
     this.#prologue.push(`const ${name} = ${code};`);
     return name;
   }
 
-  /** Declares a variable that lasts from row to row. */
   variable(initial: string): string {
     const name = this.name('s');
     this.#prologue.push(`let ${name} = ${initial};`);

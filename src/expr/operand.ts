@@ -36,6 +36,10 @@ export type Operand = Form & {
 export interface Emitter {
   /** Passes a value to the loop as an argument, and returns its name there. */
   pass(value: unknown): string;
+  /** Evaluates `code` once for the batch of `n` rows, and returns the name of the result. */
+  hoist(code: string): string;
+  /** Declares a variable that lasts from row to row. */
+  variable(initial: string): string;
   /** Evaluates `code` once for the row, and returns the name of the result. */
   let(code: string): string;
   /** The same for an integer that must stay safe. If it does not, the batch is run again with boxed numbers. */

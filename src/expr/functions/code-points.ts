@@ -40,13 +40,23 @@ export function advanceUtf8(bytes: Uint8Array, start: number, end: number, count
   return at;
 }
 
+/** Where the last `count` characters start. */
+export function retreatUtf8(bytes: Uint8Array, start: number, end: number, count: number): number {
+  let at = end;
+  for (let n = 0; n < count && at > start; n++) {
+    do at--;
+    while (at > start && isContinuationByte(bytes[at]));
+  }
+  return at;
+}
+
 export function countUtf8(bytes: Uint8Array, start: number, end: number): number {
   let count = end - start;
   for (let at = start; at < end; at++) if (isContinuationByte(bytes[at])) count--;
   return count;
 }
 
-const NON_ASCII = /[^\0-\x7f]/;
+export const NON_ASCII = /[^\0-\x7f]/;
 
 // PostgreSQL maps each character to one other, whatever surrounds it. JavaScript would turn ß into SS.
 

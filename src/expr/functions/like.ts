@@ -3,6 +3,7 @@
  * other one is best matched as early as it can be. Nothing is retried, so no pattern costs more than its length
  * times the text's.
  */
+import { Needle } from '../../data/byte-search.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { decodeUtf8, encodeUtf8, encodeUtf8Into } from '../../data/utf8.ts';
 import { scalar, type ScalarFunction } from '../definition.ts';
@@ -55,7 +56,11 @@ function matchBackward(segment: Segment, bytes: Uint8Array, start: number, at: n
 }
 
 /** Where the segment's first occurrence ends, or -1. */
-function search(segment: Segment, bytes: Uint8Array, start: number, end: number): number {
+function search(segment: Segment | Needle, bytes: Uint8Array, start: number, end: number): number {
+  if (segment instanceof Needle) {
+    const at = segment.find(bytes, start, end);
+    return at < 0 ? -1 : at + segment.length;
+  }
   const first = segment[0];
   for (let at = start; at <= end - segment.length; at++) {
     if (bytes[at] !== first && first !== ANY) continue;
@@ -69,7 +74,9 @@ function compileLike(pattern: string): Matcher {
   const [prefix, ...rest] = segmentsOf(pattern);
   const suffix = rest.pop();
   if (suffix === undefined) return (bytes, start, end) => matchForward(prefix, bytes, start, end) === end;
-  const middle = rest.filter((segment) => segment.length > 0);
+  const middle = rest
+    .filter((segment) => segment.length > 0)
+    .map((segment) => (segment.includes(ANY) ? segment : new Needle(Uint8Array.from(segment))));
   return (bytes, start, end) => {
     let at = matchForward(prefix, bytes, start, end);
     const limit = at < 0 ? -1 : matchBackward(suffix, bytes, at, end);

@@ -1,21 +1,43 @@
 /** Measuring text and taking parts of it. The commonest of these run on UTF-8 in place. */
+import type { Needle } from '../../data/byte-search.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { toDouble, type Exact } from '../../data/exact.ts';
 import { encodeUtf8, equalBytes } from '../../data/utf8.ts';
 import { scalar, type ScalarFunction } from '../definition.ts';
 import { allBytes, numberForm, span, type BytesForm, type Emitter, type Inline } from '../operand.ts';
-import { advanceUtf8, codePoints, countCodePoints, countUtf8, sliceCodePoints } from './code-points.ts';
+import {
+  advanceUtf8,
+  codePoints,
+  countCodePoints,
+  countUtf8,
+  NON_ASCII,
+  retreatUtf8,
+  sliceCodePoints,
+} from './code-points.ts';
 import { invalidArgument, joinText, withOptional } from './support.ts';
+import { needleOf } from './text-bytes.ts';
 
 function substring(text: string, start: number, count = Infinity): string {
   if (count < 0) throw new EddylineError(SqlState.substringError, 'negative substring length not allowed');
   return sliceCodePoints(text, start - 1, start - 1 + count);
 }
 
+/** Calls a function of a span and some constants for the row, and gives the name of the result. */
+function onSpan<A extends unknown[]>(
+  compute: (bytes: Uint8Array, start: number, end: number, ...constants: A) => number,
+  text: BytesForm,
+  constants: A,
+  emit: Emitter,
+): string {
+  // The name keeps loops that call different functions apart in the cache, and so each call monomorphic.
+  const args = [span(text), ...constants.map((constant) => emit.pass(constant))];
+  return emit.let(`${emit.pass(compute)}(${args.join(', ')}) /* ${compute.name} */`);
+}
+
 /** The span that is left after skipping some characters, cut to `count` of them. */
 function subspan(text: BytesForm, skip: number, count: number, emit: Emitter): BytesForm {
   const after = (start: string, characters: number): string =>
-    emit.let(`${emit.pass(advanceUtf8)}(${span({ ...text, start })}, ${emit.pass(characters)})`);
+    onSpan(advanceUtf8, { ...text, start }, [characters], emit);
   const start = skip > 0 ? after(text.start, skip) : text.start;
   return { form: 'bytes', bytes: text.bytes, start, end: count === Infinity ? text.end : after(start, count) };
 }
@@ -48,10 +70,58 @@ function trimming(left: boolean, right: boolean): (text: string, characters?: st
   };
 }
 
+function trimStart(bytes: Uint8Array, start: number, end: number, unwanted: Uint8Array): number {
+  while (start < end && unwanted[bytes[start]] === 1) start++;
+  return start;
+}
+
+function trimEnd(bytes: Uint8Array, start: number, end: number, unwanted: Uint8Array): number {
+  while (start < end && unwanted[bytes[end - 1]] === 1) end--;
+  return end;
+}
+
+function inlineTrim(left: boolean, right: boolean): Inline {
+  return (args, emit) => {
+    const [text, characters] = [args[0], args.length > 1 ? args[1].constant : ' '];
+    if (text.form !== 'bytes' || typeof characters !== 'string' || NON_ASCII.test(characters)) return undefined;
+    const unwanted = new Uint8Array(256);
+    for (const byte of encodeUtf8(characters)) unwanted[byte] = 1;
+    const start = left ? onSpan(trimStart, text, [unwanted], emit) : text.start;
+    return { ...text, start, end: right ? onSpan(trimEnd, { ...text, start }, [unwanted], emit) : text.end };
+  };
+}
+
 function splitPart(text: string, delimiter: string, position: Exact): string {
   if (position === 0) throw invalidArgument('field position must not be zero');
   const n = toDouble(position);
   return (delimiter === '' ? [text] : text.split(delimiter)).at(n > 0 ? n - 1 : n) ?? '';
+}
+
+/** Where the text after some delimiters starts, or the end if it has fewer. */
+function skipFields(bytes: Uint8Array, start: number, end: number, delimiter: Needle, count: number): number {
+  for (let n = 0; n < count; n++) {
+    const at = delimiter.find(bytes, start, end);
+    if (at < 0) return end;
+    start = at + delimiter.length;
+  }
+  return start;
+}
+
+function fieldEnd(bytes: Uint8Array, start: number, end: number, delimiter: Needle): number {
+  const at = delimiter.find(bytes, start, end);
+  return at < 0 ? end : at;
+}
+
+const inlineSplitPart: Inline = ([text, separator, { constant: n }], emit) => {
+  const delimiter = needleOf(separator);
+  if (text.form !== 'bytes' || delimiter === undefined || typeof n !== 'number' || n < 1) return undefined;
+  const start = onSpan(skipFields, text, [delimiter, n - 1], emit);
+  return { ...text, start, end: onSpan(fieldEnd, { ...text, start }, [delimiter], emit) };
+};
+
+function positionOf(bytes: Uint8Array, start: number, end: number, part: Needle): number {
+  const at = part.find(bytes, start, end);
+  return at < 0 ? 0 : countUtf8(bytes, start, at) + 1;
 }
 
 const measure = { args: ['text'], returns: 'bigint', total: true } as const;
@@ -64,8 +134,7 @@ export const substringFunctions: readonly ScalarFunction[] = [
     name: 'length',
     aliases: ['char_length', 'character_length'],
     call: (text) => countCodePoints(text),
-    inline: (args, emit) =>
-      allBytes(args) ? numberForm(emit.let(`${emit.pass(countUtf8)}(${span(args[0])})`)) : undefined,
+    inline: (args, emit) => (allBytes(args) ? numberForm(onSpan(countUtf8, args[0], [], emit)) : undefined),
     doc: 'The number of characters, each a Unicode code point.',
     example: "length('naïve')",
   }),
@@ -110,6 +179,10 @@ export const substringFunctions: readonly ScalarFunction[] = [
     ...take,
     name: 'right',
     call: (text, n) => sliceCodePoints(text, (toDouble(n) < 0 ? 0 : countCodePoints(text)) - toDouble(n)),
+    inline: ([text, { constant: n }], emit) =>
+      text.form === 'bytes' && typeof n === 'number' && n >= 0
+        ? { ...text, start: onSpan(retreatUtf8, text, [n], emit) }
+        : undefined,
     doc: 'The last n characters, or all but the first -n.',
     example: "right('eddyline', 4)",
   }),
@@ -132,6 +205,10 @@ export const substringFunctions: readonly ScalarFunction[] = [
     returns: 'bigint',
     total: true,
     call: (text, part) => countCodePoints(text, text.indexOf(part)) + 1,
+    inline([text, part], emit) {
+      const needle = needleOf(part);
+      return text.form === 'bytes' && needle ? numberForm(onSpan(positionOf, text, [needle], emit)) : undefined;
+    },
     doc: 'Where the second text first occurs in the first, or 0; also written `position(part IN text)`.',
     example: "strpos('eddyline', 'line')",
   }),
@@ -142,6 +219,7 @@ export const substringFunctions: readonly ScalarFunction[] = [
       name: 'btrim',
       aliases: ['trim'],
       call: trimming(true, true),
+      inline: inlineTrim(true, true),
       doc: 'Removes spaces, or any of the given characters, from both ends.',
       example: "btrim('--a-b--', '-')",
     }),
@@ -152,6 +230,7 @@ export const substringFunctions: readonly ScalarFunction[] = [
       ...trim,
       name: 'ltrim',
       call: trimming(true, false),
+      inline: inlineTrim(true, false),
       doc: 'Removes spaces, or any of the given characters, from the start.',
       example: "ltrim('00120', '0')",
     }),
@@ -162,6 +241,7 @@ export const substringFunctions: readonly ScalarFunction[] = [
       ...trim,
       name: 'rtrim',
       call: trimming(false, true),
+      inline: inlineTrim(false, true),
       doc: 'Removes spaces, or any of the given characters, from the end.',
       example: "rtrim('1.500', '0')",
     }),
@@ -171,6 +251,7 @@ export const substringFunctions: readonly ScalarFunction[] = [
     args: ['text', 'text', 'bigint'],
     returns: 'text',
     call: splitPart,
+    inline: inlineSplitPart,
     doc: 'The nth of the fields that a delimiter separates; a negative n counts from the end.',
     example: "split_part('a/b/c', '/', -1)",
   }),

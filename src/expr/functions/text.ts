@@ -10,6 +10,7 @@ import { nullAware, scalar, type CallSite, type ScalarFunction } from '../defini
 import { codePoints, countCodePoints, lowerCase, sliceCodePoints, upperCase } from './code-points.ts';
 import { md5 } from './md5.ts';
 import { checkLength, invalidArgument, joinText, outputsOf, withOptional } from './support.ts';
+import { inlineCase, inlineConcatenate, inlineReplace } from './text-bytes.ts';
 
 function concatenate(a: string, b: string): string {
   checkLength(a.length + b.length);
@@ -80,6 +81,7 @@ export const textFunctions: readonly ScalarFunction[] = [
     args: ['text', 'text'],
     returns: 'text',
     call: concatenate,
+    inline: inlineConcatenate,
     doc: 'Joins two texts, or a text and any value cast to text.',
     example: "'route ' || 66",
   }),
@@ -118,8 +120,22 @@ export const textFunctions: readonly ScalarFunction[] = [
     doc: 'Joins the later arguments with the first between them, leaving out NULLs.',
     example: "concat_ws(', ', 'a', NULL, 1)",
   }),
-  scalar({ ...mapping, name: 'lower', call: lowerCase, doc: 'In lower case.', example: "lower('ÉCOLE')" }),
-  scalar({ ...mapping, name: 'upper', call: upperCase, doc: 'In upper case.', example: "upper('école')" }),
+  scalar({
+    ...mapping,
+    name: 'lower',
+    call: lowerCase,
+    inline: inlineCase(lowerCase),
+    doc: 'In lower case.',
+    example: "lower('ÉCOLE')",
+  }),
+  scalar({
+    ...mapping,
+    name: 'upper',
+    call: upperCase,
+    inline: inlineCase(upperCase),
+    doc: 'In upper case.',
+    example: "upper('école')",
+  }),
   scalar({
     ...mapping,
     name: 'initcap',
@@ -139,6 +155,7 @@ export const textFunctions: readonly ScalarFunction[] = [
     args: ['text', 'text', 'text'],
     returns: 'text',
     call: (text, from, to) => (from === '' ? text : joinText(text.split(from), to)),
+    inline: inlineReplace,
     doc: 'Replaces each occurrence of the second text with the third.',
     example: "replace('a-b-c', '-', '+')",
   }),
