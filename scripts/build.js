@@ -1,6 +1,6 @@
 /** Builds dist/: the kernels, the library, the two programs, and the type declarations. */
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,6 +10,7 @@ import { build } from 'esbuild';
 import { buildKernels } from './build-kernels.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+const { resolve } = createRequire(import.meta.url);
 const common = { absWorkingDir: root, bundle: true, packages: 'external', platform: 'node', target: 'node20' };
 
 /** These packages are ES modules. Imported straight from ours, esbuild would take each for its own default export. */
@@ -27,6 +28,32 @@ const requireModules = {
   },
 };
 
+/** Every query loads these packages. In the bundle they share its cache, and Node need not look for them. */
+const inlinePackages = {
+  name: 'inline-packages',
+  setup(builder) {
+    builder.onResolve({ filter: /^(libpg-query|http-link-header)$/ }, ({ path, kind }) =>
+      kind === 'require-resolve' ? { external: true } : { path: resolve(path), pluginData: { name: path } },
+    );
+    builder.onLoad({ filter: /node_modules/ }, ({ path, pluginData }) => {
+      const preamble = pluginData
+        ? `/*! ${licenceOf(pluginData.name)} */`
+        : // The parser's loader looks beside itself for its Wasm.
+          `const __dirname = require('node:path').dirname(require.resolve('libpg-query'));`;
+      return { contents: preamble + readFileSync(path, 'utf8') };
+    });
+    // It holds only types.
+    builder.onResolve({ filter: /^@pgsql\/types$/ }, ({ path }) => ({ path, namespace: 'empty' }));
+    builder.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
+  },
+};
+
+function licenceOf(name) {
+  const folder = dirname(resolve(`${name}/package.json`));
+  const file = readdirSync(folder).find((each) => each.startsWith('LICENSE'));
+  return `${name}: ${readFileSync(join(folder, file), 'utf8')}`;
+}
+
 /** A program is a launcher, a bundle in the form of one function, and V8's cache of that: see src/node/launch.ts. */
 async function buildProgram(name, entry) {
   const [launcher, bundle] = [join(root, `dist/${name}.cjs`), join(root, `dist/${name}.bundle`)];
@@ -42,7 +69,7 @@ async function buildProgram(name, entry) {
     entryPoints: [entry],
     outfile: `${bundle}.js`,
     format: 'cjs',
-    plugins: [requireModules],
+    plugins: [requireModules, inlinePackages],
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'moduleUrl' },
     banner: {
@@ -56,17 +83,25 @@ async function buildProgram(name, entry) {
   // The launcher reads it as Latin-1, which is quicker.
   const ascii = source.replace(/[^\0-\x7f]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   writeFileSync(`${bundle}.js`, ascii);
+  return bundle;
+}
+
+/** Caches every function of a bundle. */
+function cacheAll(bundle) {
   setFlagsFromString('--no-lazy');
-  const script = new Script(ascii, { filename: `${name}.bundle.js` });
+  const script = new Script(readFileSync(`${bundle}.js`, 'latin1'), { filename: `${bundle}.js` });
   setFlagsFromString('--lazy');
   writeFileSync(`${bundle}.cache`, script.createCachedData());
+}
+
+function run(args, stdout) {
+  execFileSync(process.execPath, args, { cwd: root, stdio: ['ignore', stdout, 'inherit'] });
 }
 
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await buildKernels();
 // In one file, the libraries that a lazily loaded module imports would be loaded at start-up.
 await build({ ...common, entryPoints: ['src/node/index.ts'], outdir: 'dist', format: 'esm', splitting: true });
-await buildProgram('cli', 'src/cli/main.ts');
-await buildProgram('worker', 'src/node/worker.ts');
-const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin/tsc');
-execFileSync(process.execPath, [tsc, '--project', 'tsconfig.build.json'], { cwd: root, stdio: 'inherit' });
+cacheAll(await buildProgram('worker', 'src/node/worker.ts'));
+run(['scripts/rehearse.js', await buildProgram('cli', 'src/cli/main.ts')], 'ignore');
+run([join(dirname(resolve('typescript/package.json')), 'bin/tsc'), '--project', 'tsconfig.build.json'], 'inherit');
