@@ -45,6 +45,10 @@ export interface HashIndexData {
   perfect: boolean;
 }
 
+export function emptyHashIndex(): HashIndexData {
+  return { slots: [], bits: 0, keys: 0, perfect: true };
+}
+
 /** How rows with new keys get their ids. */
 export type Admission =
   /** The batch is stored already, from this row on. */
@@ -58,11 +62,7 @@ export class HashIndex {
   readonly #memory: Memory;
   #slotMemory: Memory | undefined;
 
-  constructor(
-    columns: readonly StoredColumn[],
-    memory: Memory,
-    data: HashIndexData = { slots: [], bits: 0, keys: 0, perfect: true },
-  ) {
+  constructor(columns: readonly StoredColumn[], memory: Memory, data = emptyHashIndex()) {
     this.#columns = columns;
     this.#memory = memory;
     this.data = data;

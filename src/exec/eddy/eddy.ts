@@ -201,6 +201,7 @@ export class Eddy implements Operator, Holder {
 
   end(port: number): undefined {
     this.#open.delete(port);
+    this.#stems[port].sealed = true;
     this.#dropUnwanted();
   }
 

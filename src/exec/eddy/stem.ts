@@ -7,8 +7,9 @@
 import type { Batch } from '../../data/batch.ts';
 import { newDoubles, newInts, withScratch } from '../../data/scratch.ts';
 import type { Type } from '../../data/types.ts';
-import { rowRange } from '../../data/vector.ts';
-import { HashIndex, IndexRoom, NO_ROW, type HashIndexData } from '../../storage/hash-index.ts';
+import { rowRange, type NumberVector } from '../../data/vector.ts';
+import { denseIndexFor, findDense, insertDense, type DenseIndexData } from '../../storage/dense-index.ts';
+import { emptyHashIndex, HashIndex, IndexRoom, NO_ROW, type HashIndexData } from '../../storage/hash-index.ts';
 import { appendDoubles, grow, intAt, readDoubles, setInt, type Doubles, type Ints } from '../../storage/paged.ts';
 import type { Memory } from '../../storage/pool.ts';
 import { RowStore, type RowStoreData } from '../../storage/row-store.ts';
@@ -22,7 +23,7 @@ export interface StemKey {
 }
 
 interface IndexData {
-  readonly table: HashIndexData;
+  readonly table: HashIndexData | DenseIndexData;
   /** How many rows are indexed. An index catches up when it is probed, so one that never is costs nothing. */
   rows: number;
   /** The rows of one key: the oldest, which the table finds, and then the others from the newest back. */
@@ -32,6 +33,7 @@ interface IndexData {
 export interface StemData {
   readonly rows: RowStoreData;
   readonly indexes: Map<string, IndexData>;
+  readonly sealed?: boolean;
 }
 
 /** Row probing[i] of a batch matches the stored row stored[i]. */
@@ -55,6 +57,8 @@ const ORIGINALS = new WeakMap<RowStoreData, IndexRoom>();
 
 export class Stem {
   rows: RowStore;
+  /** A hint that its input has ended. */
+  sealed = false;
   readonly #types: readonly Type[];
   readonly #context: Context;
   #memory: Memory;
@@ -62,7 +66,7 @@ export class Stem {
   /** Only an eddy that has spilled needs these. Empty until the first that is not 0. */
   #stamps: Doubles = [];
   #indexes = new Map<string, IndexData>();
-  readonly #tables = new Map<string, HashIndex>();
+  readonly #tables = new Map<HashIndexData, HashIndex>();
   /** The sum of the weights, which is how many rows there are once retractions have cancelled theirs. */
   #net = 0;
 
@@ -94,19 +98,16 @@ export class Stem {
   share(): StemData {
     ORIGINALS.set(this.rows.data, this.#room);
     // An index that is behind would have to be written to, while others are reading it.
-    for (const [name, index] of this.#indexes) {
-      if (index.rows === this.size) continue;
-      this.#indexes.delete(name);
-      this.#tables.delete(name);
-    }
-    return { rows: this.rows.data, indexes: this.#indexes };
+    for (const [name, index] of this.#indexes) if (index.rows < this.size) this.#indexes.delete(name);
+    return { rows: this.rows.data, indexes: this.#indexes, sealed: this.sealed };
   }
 
   /** Takes on the rows and indexes of a SteM that no longer changes. */
-  adopt({ rows, indexes }: StemData): void {
+  adopt({ rows, indexes, sealed }: StemData): void {
     this.rows = new RowStore(rows, this.#memory);
     this.#room = ORIGINALS.get(rows) ?? this.#room;
     this.#indexes = indexes;
+    this.sealed = sealed ?? false;
   }
 
   append(batch: Batch, stamps?: Float64Array): void {
@@ -123,7 +124,9 @@ export class Stem {
   find(key: StemKey, values: Batch, horizon: number): Int32Array {
     if (horizon === 0 || key.columns.length === 0) return newInts(values.length).fill(horizon === 0 ? NO_ROW : 0);
     const vectors = values.columns();
-    const heads = this.#table(key).find(vectors, values.length);
+    const { table } = this.#index(key);
+    const heads =
+      'words' in table ? findDense(table, vectors[0]) : this.#hashIndex(key, table).find(vectors, values.length);
     if (horizon < this.size) for (let i = 0; i < heads.length; i++) if (heads[i] >= horizon) heads[i] = NO_ROW;
     for (const [index, { nulls }] of vectors.entries()) {
       if (nulls !== null && !key.nullsMatch[index])
@@ -153,33 +156,44 @@ export class Stem {
     }
   }
 
-  #table({ columns }: StemKey): HashIndex {
+  /** Brought up to date. One that is far behind when the SteM is sealed may give way to a dense one, which cannot grow. */
+  #index(key: StemKey): IndexData {
+    const { columns } = key;
     const name = columns.join();
-    let table = this.#tables.get(name);
-    if (table === undefined) {
-      table = new HashIndex(
-        columns.map((column) => this.rows.data.columns[column]),
-        this.#room.memory,
-        this.#indexes.get(name)?.table,
-      );
-      this.#tables.set(name, table);
-      if (!this.#indexes.has(name)) this.#indexes.set(name, { table: table.data, rows: 0, next: [] });
+    let index = this.#indexes.get(name);
+    if (index?.rows === this.size) return index;
+    this.#room.expect(0);
+    const { memory } = this.#room;
+    const direct = this.sealed && columns.length === 1 && (index === undefined || 2 * index.rows < this.size);
+    const dense = direct ? denseIndexFor(this.rows.data.columns[columns[0]], this.size, memory) : undefined;
+    if (index === undefined || dense !== undefined || 'words' in index.table) {
+      index = { table: dense ?? emptyHashIndex(), rows: 0, next: [] };
+      this.#indexes.set(name, index);
     }
-    const index = this.#indexes.get(name) as IndexData;
-    if (index.rows < this.size) this.#room.expect(0);
+    const { table, next } = index;
     while (index.rows < this.size) {
-      // While every key has been new, the rest probably are too, and growing once beats doubling many times.
-      if (index.rows > 0 && index.next.length === 0) table.reserve(this.size);
       const [first, end] = [index.rows, Math.min(index.rows + INDEXING_ROWS, this.size)];
+      // While every key has been new, the rest probably are too, and growing once beats doubling many times.
+      if (!('words' in table) && first > 0 && next.length === 0) this.#hashIndex(key, table).reserve(this.size);
       withScratch(() => {
-        const heads = table.insert(this.rows.read(rowRange(first, end)).pick(columns).columns(), end - first, {
-          first,
-        });
-        if (table.data.keys < end) chain(index.next, heads, first, this.#room.memory);
+        const vectors = this.rows.read(rowRange(first, end)).pick(columns).columns();
+        const heads =
+          'words' in table
+            ? insertDense(table, (vectors[0] as NumberVector).values, first)
+            : this.#hashIndex(key, table).insert(vectors, end - first, { first });
+        if ('words' in table ? table.rows.length < this.size : table.keys < end) chain(next, heads, first, memory);
       });
       index.rows = end;
     }
-    return table;
+    return index;
+  }
+
+  #hashIndex({ columns }: StemKey, data: HashIndexData): HashIndex {
+    if (!this.#tables.has(data)) {
+      const stored = columns.map((column) => this.rows.data.columns[column]);
+      this.#tables.set(data, new HashIndex(stored, this.#room.memory, data));
+    }
+    return this.#tables.get(data) as HashIndex;
   }
 
   /**

@@ -128,6 +128,7 @@ export class CountingJoin {
   /** The other side's verdicts are now certain, and its rows have nothing more to meet. */
   *end(port: number): Task {
     this.sides[port].open = false;
+    this.sides[port].stem.sealed = true;
     yield* this.judge(1 - port, 'all');
     this.clear(1 - port);
   }
