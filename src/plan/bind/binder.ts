@@ -87,6 +87,8 @@ export interface Site {
   readonly clause: string;
   /** Absent where subqueries are not allowed. */
   readonly attachments?: Attachment[];
+  /** Collects the outer columns that bare names are taken for, because no table nearer in has shown such a column yet. */
+  readonly presumed?: Set<number>;
   /** A select item that a bare name may mean. `column` is what else it would mean. */
   readonly alias?: (name: ast.Name, column: Expr | undefined) => Expr | undefined;
   /** The value of the enclosing `let`. */

@@ -11,7 +11,7 @@ import type { Attachment, Binder, Site } from './binder.ts';
 import { bindArguments, bindTableCall } from './calls.ts';
 import { asTable } from './common-tables.ts';
 import { bindCondition } from './expressions.ts';
-import { missing } from './names.ts';
+import { missing, tentative } from './names.ts';
 import {
   asRange,
   combine,
@@ -42,7 +42,11 @@ export function bindFrom(items: readonly ast.FromItem[], binder: Binder, outer: 
 /** Applies a condition. Its conjuncts without subqueries go first, so that those see as few rows as they can. */
 export function filtered(input: Plan, condition: ast.Expression | undefined, site: Omit<Site, 'attachments'>): Plan {
   const attachments: Attachment[] = [];
-  const tests = conjunctsOf(bindCondition(condition, { ...site, attachments }));
+  const presumed = new Set<number>();
+  const own = columnIdsOf(input);
+  const tests = conjunctsOf(bindCondition(condition, { ...site, attachments, presumed })).map((test) =>
+    readsAny(test, presumed) && !readsAny(test, own) ? tentative(test, site.scope.visible, site.binder) : test,
+  );
   const attached = new Set(
     attachments.flatMap(({ right, mark }) => (mark ? [mark] : columnsOf(right)).map(({ id }) => id)),
   );

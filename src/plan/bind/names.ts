@@ -21,6 +21,7 @@ export function bindName(parts: readonly Name[], position: number | undefined, s
     if (column !== undefined) {
       // Were the name to turn up in a table nearer in, it would mean that one.
       binder.watch(passed);
+      if (passed.length > 0 && qualified === undefined) site.presumed?.add(column.column.id);
       const found = (rest.length === 0 ? site.alias?.(first, column.column) : undefined) ?? column.column;
       if (qualified !== undefined || rest.length === 0 || found.type === 'json' || found.type === 'unknown') {
         return reachInto(found, qualified ? rest.slice(1) : rest, position, site);
@@ -110,10 +111,17 @@ export function missing(
   binder.watch(growing);
   if (!growing.some((table) => binder.showsNothing(table)))
     binder.awaited ??= new AwaitedColumn(SqlState.undefinedColumn, message, { position, hint });
-  const nothing = constant('unknown', null);
-  if (!growing.some((table) => binder.readsSelectively(table))) return nothing;
-  // Folded away, it would change which keys and filters are sent, and so whether the name ever turns up.
-  return { kind: 'case', type: 'unknown', args: [and(columns.map(({ column }) => isNull(column))), nothing, nothing] };
+  return tentative(constant('unknown', null), { columns, growing }, binder);
+}
+
+/**
+ * For an expression whose meaning would change if these tables showed another column. It is made to depend on their
+ * rows, since applied any sooner it would change which keys and filters are sent, and so what they ever show.
+ */
+export function tentative(expr: Expr, { columns, growing }: Columns, binder: Binder): Expr {
+  if (!growing.some((table) => binder.readsSelectively(table))) return expr;
+  const { type, scale } = expr;
+  return { kind: 'case', type, scale, args: [and(columns.map(({ column }) => isNull(column))), expr, expr] };
 }
 
 function missingRange(name: Name, position: number | undefined, { scope }: Site): EddylineError {
