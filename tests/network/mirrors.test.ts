@@ -58,7 +58,7 @@ describe('the first of two keyless mirrors hangs at 40%', () => {
       test('or fails, if rows were delivered', async () => {
         await expect(streamed(await setUp(), 'SELECT * FROM t')).rejects.toMatchObject({
           code: '40001',
-          message: expect.stringMatching(/a\.test.*silent.*b\.test.*already delivered/),
+          message: expect.stringMatching(/a\.test.*silent.*b\.test.*already read/),
         });
       });
     },
@@ -182,6 +182,16 @@ describe('a first mirror that', () => {
   });
 });
 
+test('a slow stand-in for a hung mirror does not keep a healthy one out', async () => {
+  const [file, C] = [csvOf(ROWS), 'https://c.test/t.csv'];
+  const net = await network(
+    { [A]: served(file, { hangs: true }), [B]: served(file, { rate: file.length / 60 }), [C]: served(file) },
+    { tables: { t: { access: [A, B, C].map((url) => ({ url })) } } },
+  );
+  expect(await streamed(net, 'SELECT * FROM t')).toEqual(ROWS);
+  expect(net.elapsed()).toBeLessThan(6000);
+});
+
 test('a mirror that lacks a column gives no NULLs for it', async () => {
   const net = await mirrors(served(csvOf(ROWS), { hangs: true }), served(csvOf(ROWS.map(({ id }) => ({ id })))), {
     key: 'id',
@@ -201,4 +211,9 @@ test('if all fail, the answer is not final and the error names each, with no sec
     status: 'incomplete',
   });
   expect([net.session.pool.used, net.host.openFiles.size]).toEqual([0, 0]);
+});
+
+test.each([{}, { key: 'id' }])('a mirror that is a cut copy never passes for the table: %j', async (table) => {
+  const net = await mirrors(served(csvOf(ROWS), { hangs: true }), staticFile(csvOf(ROWS.slice(0, 10))), table);
+  await expect(net.db.query('SELECT count(*) FROM t')).rejects.toThrow('has fewer rows than those');
 });

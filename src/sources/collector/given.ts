@@ -16,6 +16,8 @@ export interface Turn {
 }
 
 export interface Given {
+  /** How many rows have been given, at least. */
+  readonly rows: number;
   turn(): Turn;
 }
 
@@ -23,6 +25,10 @@ export interface Given {
 export class GivenPrefix implements Given {
   #rows = 0;
   #digest = 0;
+
+  get rows(): number {
+    return this.#rows;
+  }
 
   turn(): Turn {
     let [rows, digest] = [0, 0];
@@ -70,7 +76,11 @@ export class GivenKeys implements Given {
     );
   }
 
-  /** If a key that an earlier mirror gave comes twice, nothing tells which of its rows that was. */
+  get rows(): number {
+    return this.#keys.size;
+  }
+
+  /** Each key that earlier mirrors gave must come once. If it comes twice, nothing tells which of its rows that was. */
   turn(): Turn {
     const met = new Uint8Array(this.#keys.size);
     const fresh = (batch: Batch): Batch | undefined => {
@@ -81,7 +91,12 @@ export class GivenKeys implements Given {
       this.#keys.add(keys);
       return batch.take(rowRange(0, batch.length).filter((row) => !isOld(ids[row])));
     };
-    return { fresh, whole: true };
+    return {
+      fresh,
+      get whole() {
+        return !met.includes(0);
+      },
+    };
   }
 
   /** The first row with each key. A key with a NULL in it equals no other. */

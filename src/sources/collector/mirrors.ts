@@ -4,7 +4,7 @@ import type { Batch } from '../../data/batch.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { Memory } from '../../storage/pool.ts';
 import { Collector, type Collection, type Order } from './collector.ts';
-import { GivenKeys, GivenPrefix, type Given, type Turn } from './given.ts';
+import { GivenKeys, GivenPrefix, type Given } from './given.ts';
 import type { Member } from './member.ts';
 import { Race, type Standings } from './race.ts';
 import { Reading, type Rows, type Work } from './reading.ts';
@@ -84,7 +84,7 @@ export class Mirrors extends Collector {
     try {
       for (let index = 0; ; index++) {
         const { member, rows = Infinity } = this.#legs.at(index) ?? { member: this.#leader };
-        const end = yield* this.#lead(member, rows, given?.turn(), order, watch);
+        const end = yield* this.#lead(member, rows, given, order, watch);
         if (end === 'whole') return;
         if (end.next !== undefined) {
           this.#legs = [...this.#legs.slice(0, index), { member, rows: end.rows }];
@@ -101,11 +101,14 @@ export class Mirrors extends Collector {
   async *#lead(
     member: Member,
     most: number,
-    turn: Turn | undefined,
+    given: Given | undefined,
     order: Order,
     watch: Watch,
   ): AsyncGenerator<Batch, 'whole' | { readonly rows: number; readonly next?: Member }> {
+    const [turn, known] = [given?.turn(), given?.rows ?? 0];
     const leader = new Reading(member, this.#checked(order.read, order), watch);
+    // One server may leave out rows that fail a filter, where another has not.
+    const lenient = this.key !== undefined && Boolean(order.request.filters?.length);
     const comparable = this.#filterAlike || !order.request.filters?.length;
     const race = new Race(leader, this.#standings, this.#checked(order.prefetch, order), watch, comparable);
     try {
@@ -113,8 +116,11 @@ export class Mirrors extends Collector {
         const batch = leader.take(most - leader.rows);
         const fresh = batch && turn ? turn.fresh(batch) : batch;
         if (fresh !== undefined) yield fresh;
-        else if (batch !== undefined || (leader.state === 'ended' && turn?.whole === false))
-          return { rows: leader.rows - (batch?.length ?? 0), next: this.#diverged(member) };
+        else if (batch !== undefined || (leader.state === 'ended' && !lenient && turn?.whole === false))
+          return {
+            rows: leader.rows - (batch?.length ?? 0),
+            next: this.#diverged(member, !batch && leader.rows < known),
+          };
         else if (leader.state === 'ended') return 'whole';
         else {
           const next = await this.#review(race, watch);
@@ -168,16 +174,18 @@ export class Mirrors extends Collector {
     throw new Restart(why);
   }
 
-  /** Gives the mirror to try in place of one that cannot go on from the rows given. */
-  #diverged(member: Member): Member {
-    const what = this.key === undefined ? 'does not begin with the rows' : 'repeats a key among the rows';
-    this.#restart(`${member.name} ${what} already read`);
-    const hint =
-      this.key === undefined
+  /** Gives the mirror to try in place of one that cannot go on from the rows given. A `short` one cannot be the table. */
+  #diverged(member: Member, short: boolean): Member {
+    const differs = this.key === undefined ? 'does not begin with the rows' : 'lacks or repeats a key among the rows';
+    const what = short ? 'has fewer rows than those' : differs;
+    if (!short) this.#restart(`${member.name} ${what} already read`);
+    const hint = short
+      ? 'Check that each mirror is a whole copy.'
+      : this.key === undefined
         ? "Run the query again. If the mirrors differ only in order, declare the table's key."
         : 'Run the query again, and check that no two rows have the same key.';
-    member.fail(new EddylineError(SqlState.sourceChanged, `it ${what} that were already delivered`, { hint }));
-    this.context.fired('drop mirror', `${member.name} ${what} already delivered`);
+    member.fail(new EddylineError(SqlState.sourceChanged, `it ${what} that were already read`, { hint }));
+    this.context.fired('drop mirror', `${member.name} ${what} already read`);
     const others = this.members.filter(({ failure }) => failure === undefined);
     if (others.length === 0) throw this.#failure();
     return others[0];

@@ -64,7 +64,10 @@ export class Race {
       (member) =>
         member !== leader.member && member.failure === undefined && running.every((each) => each.member !== member),
     );
-    if (trouble !== undefined && running.every((each) => troubleOf(each) !== undefined)) this.#start(idle[0], trouble);
+    // One that is still catching up after a good while is no better hope than an untried one.
+    const disappoints = (each: Reading): boolean =>
+      troubleOf(each) !== undefined || (each.gauge.waitedMs >= SLOW_MS && 2 * each.rows < leader.rows);
+    if (trouble !== undefined && running.every(disappoints)) this.#start(idle[0], trouble);
     else if (running.length === 0) this.#audition(idle);
     return undefined;
   }
