@@ -5,7 +5,7 @@
 import { Restart, SchemaChange, type Fired } from '../catalog/source.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { withUniqueNames } from '../data/unique-names.ts';
-import type { Standings } from '../exec/access/standings.ts';
+import { Standings } from '../exec/access/standings.ts';
 import { Execution } from '../exec/execution.ts';
 import { seeded } from '../exec/operator.ts';
 import { ProvisionalErrors } from '../exec/provisional-errors.ts';
@@ -62,6 +62,7 @@ export class Query {
   readonly #query: ast.Query;
   bind: BindOptions;
   readonly #requests = new Requests();
+  readonly #lifetime = new AbortController();
   readonly #standings = new Map<string, Standings>();
   readonly #started: number;
   readonly #surprises: Surprise[] = [];
@@ -70,7 +71,7 @@ export class Query {
   #execution: Execution | undefined;
 
   constructor(query: ast.Query, context: QueryContext) {
-    const lifetime = new AbortController();
+    const lifetime = this.#lifetime;
     const functions = callable(context.functions.values(), this.#requests, lifetime.signal);
     this.context = context;
     this.#query = query;
@@ -148,7 +149,7 @@ export class Query {
         memory,
         errors,
         fired: this.#fired,
-        standings: this.#standings,
+        standingsOf: (mention) => this.#standingsOf(mention),
         random: seeded(tuning.seed),
         now: () => host.clock.now(),
       },
@@ -159,6 +160,11 @@ export class Query {
       signal,
     });
     return { ...planned, execution: this.#execution, memory, errors, surprise: this.#surprises.at(-1) };
+  }
+
+  #standingsOf(mention: string): Standings {
+    if (!this.#standings.has(mention)) this.#standings.set(mention, new Standings(this.#lifetime.signal));
+    return this.#standings.get(mention) as Standings;
   }
 
   /** Throws, unless the failure only calls for a new plan. */

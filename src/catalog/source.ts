@@ -108,6 +108,8 @@ export interface SourceFilter {
   readonly operator: '=' | '<' | '<=' | '>' | '>=';
   readonly type: Type;
   readonly values: readonly Value[];
+  /** It comes from a join's keys, not from the query's text. So it must neither add rows to the table nor fail it. */
+  readonly derived?: true;
 }
 
 export interface Lookup {
@@ -120,9 +122,17 @@ export interface Lookup {
   /**
    * Resolves once all rows with the key are in hand, which is its coverage; there may be none. The engine asks for
    * each key once in a query, never with a NULL, and for thousands at a time: pacing and batching are the source's work.
-   * `columns` are those that the query is known to want.
+   * `columns` are those that the query is known to want. `signal` aborts when the query ends or the reply is no
+   * longer wanted, and the key may then be asked for again.
    */
-  fetch(key: readonly Value[], types: readonly Type[], columns: readonly string[]): Promise<Found>;
+  fetch(
+    key: readonly Value[],
+    types: readonly Type[],
+    columns: readonly string[],
+    signal?: AbortSignal,
+  ): Promise<Found>;
+  /** False for a key that cannot be sent, and so finds nothing. A table that has a scan is then scanned. */
+  reaches?(key: readonly Value[], types: readonly Type[]): boolean;
 }
 
 export interface Capacity {

@@ -94,8 +94,8 @@ export interface Context extends Tuning {
   readonly inbox?: Inbox;
   /** By the id of their Keys node. Absent in a fragment. */
   readonly keySets?: ReadonlyMap<number, KeySet>;
-  /** The query's, by mention of a table. Absent in a fragment. */
-  readonly standings?: Map<string, Standings>;
+  /** They are the query's, and outlast its plans. Absent in a fragment. */
+  readonly standingsOf?: (mention: string) => Standings;
   /** Has `resume` called at a quiet point, once the reply has been admitted. The operator does not end before that. */
   readonly wait: (reply: Reply, resume: () => Output) => void;
   /** The dataflow ends without the rows that are waiting, as one that is run afresh for each snapshot must. */

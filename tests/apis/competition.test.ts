@@ -139,6 +139,41 @@ describe.each([
   });
 });
 
+test.each([
+  [4, 4],
+  [6, 4],
+  [3, 1],
+])('%i look-ups that hang give up their %i connections to the scan', async (keys, concurrency) => {
+  const api = await setUp({
+    keys,
+    api: { concurrency },
+    twist: (method) => method === 'look-up' && { delay: Infinity },
+  });
+  await api.check();
+  expect(api.elapsed()).toBeLessThan(15_000);
+});
+
+test('look-ups that are merely slow are tried again, against a long scan', async () => {
+  const api = await setUp({ keys: 4, pages: 600, twist: (method) => method === 'look-up' && { delay: 1500 } });
+  await api.check();
+  expect(api.elapsed()).toBeLessThan(8000);
+});
+
+test.each([20, 40])('a quota that only just lasts for %i look-ups is not spent on the scan', async (keys) => {
+  let left = keys + 5;
+  const twist = () =>
+    left-- > 0 ? { headers: { 'x-ratelimit-remaining': String(left), 'x-ratelimit-reset': '3600' } } : { status: 400 };
+  await (await setUp({ keys, twist })).check();
+});
+
+test('a key that no path can hold is found by the scan', async () => {
+  const users = ['', '.', 'a'].map((id) => ({ id }));
+  const server = ({ pathname }) => json(pathname === '/users' ? { data: users } : { id: 'a' });
+  const api = await rig(server, { tables: { users: { key: ['id'], access: [SCAN, LOOK_UP] } } });
+  api.db.register('wanted', users);
+  expect(await api.rows('SELECT id FROM wanted JOIN users USING (id) ORDER BY 1')).toEqual([[''], ['.'], ['a']]);
+});
+
 test.each([8, 300, 5000])(
   'a late type re-plans a stream of %i keys without repeating a row or a request',
   async (keys) => {
@@ -150,6 +185,28 @@ test.each([8, 300, 5000])(
       );
       expect(new Set(api.paths()).size).toBe(api.paths().length);
     }
+  },
+);
+
+test.each([[[SCAN, LOOK_UP]], [[LOOK_UP]]])(
+  "a name in a subquery is its own table's before any record has shown it",
+  async (access) => {
+    const users = [
+      { id: 1, status: 'active' },
+      { id: 2, status: 'banned' },
+    ];
+    const server = ({ pathname }) => json(users[pathname.split('/')[2] - 1] ?? { data: users });
+    const api = await rig(server, { tables: { users: { key: ['id'], access } } });
+    api.db.register(
+      'orders',
+      users.map(({ id }) => ({ buyer: id, status: 'paid', total: 10 * id })),
+    );
+    for (const test of [
+      "buyer IN (SELECT id FROM users WHERE status = 'active')",
+      "NOT EXISTS (SELECT FROM users WHERE id = buyer AND status = 'banned')",
+      'EXISTS (SELECT FROM users WHERE id = buyer AND total = 10)',
+    ])
+      expect(await api.rows(`SELECT buyer FROM orders WHERE ${test}`)).toEqual([[1]]);
   },
 );
 

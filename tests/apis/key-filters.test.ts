@@ -14,15 +14,18 @@ const PARAMETERS = {
   to_shop: (order, text) => order.shop <= Number(text),
 };
 
-async function setUp(filter, { shops = [3, 5, 7], afterMs = 0, key, ignores = false } = {}) {
+async function setUp(filter, { shops = [3, 5, 7], afterMs = 0, key, ignores = false, refuses, params } = {}) {
   const server = (url, request) => {
     const given = [...url.searchParams].filter(([name]) => name in PARAMETERS && !ignores);
+    if (given.some(([, text]) => text.includes(refuses))) return { status: 400 };
     return linked(
       ORDERS.filter((order) => given.every(([name, text]) => PARAMETERS[name](order, text))),
       50,
     )(url, request);
   };
-  const api = await rig(server, { tables: { orders: table('/orders', { filters: { shop: filter } }, { key }) } });
+  const api = await rig(server, {
+    tables: { orders: table('/orders', { filters: { shop: filter }, params }, { key }) },
+  });
   async function* rows() {
     yield shops.map((id) => ({ id })).concat({ id: null });
     await api.host.clock.sleep(afterMs);
@@ -54,6 +57,21 @@ test.each([{ in: 'shops' }, 'shop'])('a server that ignores %j changes nothing, 
   const api = await setUp(filter, { ignores: true });
   await api.check();
   expect(api.paths().length).toBeLessThanOrEqual(61);
+});
+
+test.each([
+  [{ in: 'shops' }, '5'],
+  ['shop', '3'],
+  ['shop', '7'],
+])('a server that refuses %j with the key %s is scanned', async (filter, refuses) => {
+  const api = await setUp(filter, { refuses });
+  await api.check();
+  expect(api.paths().filter((path) => path === '/orders')).toHaveLength(1);
+});
+
+test("keys do not replace the entry's own parameter", async () => {
+  const api = await setUp('shop', { params: { shop: 3 } });
+  expect(await api.rows(`SELECT DISTINCT shop FROM (${SQL})`)).toEqual([[3]]);
 });
 
 test('keys that come late begin the scan again, if its rows can be told apart', async () => {

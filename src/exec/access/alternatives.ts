@@ -36,6 +36,7 @@ interface Job {
   readonly key: readonly Value[];
   readonly types: readonly Type[];
   readonly columns: readonly string[];
+  readonly signal: AbortSignal | undefined;
   readonly resolve: (found: Found) => void;
   readonly reject: (error: unknown) => void;
   readonly tried: Method[];
@@ -113,11 +114,22 @@ class Alternatives implements Lookup {
     onAbort(surroundings.signal, () => this.#cancelTimer?.());
   }
 
-  fetch(key: readonly Value[], types: readonly Type[], columns: readonly string[]): Promise<Found> {
+  fetch(
+    key: readonly Value[],
+    types: readonly Type[],
+    columns: readonly string[],
+    signal?: AbortSignal,
+  ): Promise<Found> {
     return new Promise((resolve, reject) => {
-      this.#queue.push({ key, types, columns, resolve, reject, tried: [], done: false });
+      this.#queue.push({ key, types, columns, signal, resolve, reject, tried: [], done: false });
       this.#schedule();
     });
+  }
+
+  reaches(key: readonly Value[], types: readonly Type[]): boolean {
+    return this.#methods.every(
+      (method) => method.lookup.reaches?.(this.#arranged(key, method), this.#arranged(types, method)) ?? true,
+    );
   }
 
   /** Keys and replies come in bursts, and are best dealt with once the whole burst is in. */
@@ -212,8 +224,7 @@ class Alternatives implements Lookup {
     for (const each of this.#methods) each.passedOver = each === method ? 0 : each.passedOver + 1;
     job.tried.push(method);
     method.flying.set(job, since);
-    const places = method.lookup.needs.map((name) => this.needs.indexOf(name));
-    const [key, types] = [places.map((place) => job.key[place]), places.map((place) => job.types[place])];
+    const [key, types] = [this.#arranged(job.key, method), this.#arranged(job.types, method)];
     const answered = (found: Found): void => {
       const ms = clock.now() - since;
       method.latencyMs = Number.isNaN(method.latencyMs) ? ms : method.latencyMs + RECENCY * (ms - method.latencyMs);
@@ -221,7 +232,7 @@ class Alternatives implements Lookup {
       job.done = true;
       job.resolve(found);
     };
-    void new Promise<Found>((resolve) => resolve(method.lookup.fetch(key, types, job.columns)))
+    void new Promise<Found>((resolve) => resolve(method.lookup.fetch(key, types, job.columns, job.signal)))
       .finally(() => {
         method.flying.delete(job);
         this.#schedule();
@@ -229,7 +240,13 @@ class Alternatives implements Lookup {
       .then(answered, (error: unknown) => this.#failed(job, method, error));
   }
 
+  /** A key's parts, in the method's own order. */
+  #arranged<T>(parts: readonly T[], { lookup }: Method): T[] {
+    return lookup.needs.map((name) => parts[this.needs.indexOf(name)]);
+  }
+
   #failed(job: Job, method: Method, error: unknown): void {
+    if (job.signal?.aborted) return job.reject(error);
     method.failures++;
     if (job.done || this.#methods.some(({ flying }) => flying.has(job))) return;
     const next = this.#methods.find((other) => !job.tried.includes(other));

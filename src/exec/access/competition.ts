@@ -8,7 +8,7 @@
  */
 import type { Fired, Found } from '../../catalog/source.ts';
 import { Batch } from '../../data/batch.ts';
-import { counted } from '../../data/counted.ts';
+import { counted, grouped } from '../../data/counted.ts';
 import { messageOf } from '../../data/errors.ts';
 import type { Value } from '../../data/value.ts';
 import { nullVector, rowRange } from '../../data/vector.ts';
@@ -21,7 +21,7 @@ import type { Inbox, Target } from '../requests/inbox.ts';
 import type { Reply } from '../requests/requests.ts';
 import { KeyCoverage } from './key-coverage.ts';
 import { Race } from './race.ts';
-import { Standings } from './standings.ts';
+import type { Standings } from './standings.ts';
 
 /** While keys are owed, the race is looked at this often even if nothing arrives, so that a stall is noticed. */
 const WATCH_MS = 250;
@@ -57,9 +57,7 @@ export class Competition implements Operator {
     this.#giver = plan.keys === undefined ? undefined : context.keySets?.get(plan.keys);
     this.#keyColumns = positionsAt(scan, plan.key);
     this.#keys = new KeyCoverage(types, context.memory);
-    const name = `${scan.ordinal} ${types.join()}`;
-    this.#standings = context.standings?.get(name) ?? new Standings();
-    context.standings?.set(name, this.#standings);
+    this.#standings = context.standingsOf?.(`${scan.ordinal} ${types.join()}`) as Standings;
     this.#fired = (rule, reason) => context.fired?.(rule, `${scan.name}: ${reason}`);
     const relation = this.#inbox.relationOf(scan);
     this.#race = new Race(this.#standings.leader, relation, this.#inbox.capacityOf(this.#target), this.#fired);
@@ -149,12 +147,16 @@ export class Competition implements Operator {
     if (complete && keys.owed === 0) {
       this.#satisfied = true;
       if (this.#scanning) this.#fired('cancel scan', `all ${counted(keys.wanted, 'wanted key')} are covered`);
-      return;
+      return this.#cancelLookUps();
     }
     if (this.#inbox.replaying) return;
     const now = this.#context.now();
     const [oldest] = this.#flying.keys();
     const waitedMs = now - (this.#standings.asked.get(oldest)?.since ?? now);
+    if (this.#race.isBlocked(this.#flying.size, waitedMs)) {
+      this.#fired('cancel look-ups', `they have held every connection for ${grouped(waitedMs)} ms`);
+      this.#cancelLookUps();
+    }
     const most = (this.#standings.wanted = Math.max(this.#standings.wanted, keys.wanted));
     const coming = complete ? 0 : Math.max(2 * most, this.#plan.lateKeys) - keys.wanted;
     const { wanted, owed, lookedUp } = keys;
@@ -165,9 +167,11 @@ export class Competition implements Operator {
     if (full && leads) return this.#giveUp('overflow', `it has shown more than ${counted(MAX_KNOWN_KEYS, 'key')}`);
     if (decisive && !this.#plan.unique) return this.#decide();
     const next = keys.next(window - this.#flying.size);
+    if (next.some(({ key }) => !this.#inbox.reaches(this.#target, key, this.#plan.types)))
+      return this.#giveUp('failover', 'a key cannot be looked up');
     const among = this.#flying.size + next.length;
     for (const { id, key } of next) {
-      const reply = this.#inbox.lookUp(this.#target, key, this.#plan.types, true);
+      const reply = this.#inbox.lookUp(this.#target, key, this.#plan.types, this.#standings.signal);
       this.#standings.asked.set(reply, { key, since: now, among });
       this.#watch(reply, id);
     }
@@ -205,8 +209,17 @@ export class Competition implements Operator {
 
   #decide(): void {
     this.#standings.decided = true;
-    for (const reply of this.#flying.keys()) this.#standings.asked.delete(reply);
+    this.#cancelLookUps();
+  }
+
+  #cancelLookUps(): void {
+    if (this.#flying.size === 0) return;
+    for (const [reply, id] of this.#flying) {
+      this.#standings.asked.delete(reply);
+      this.#keys.unasked(id);
+    }
     this.#flying.clear();
+    this.#standings.cancel();
   }
 
   *#release(first: readonly Batch[] = []): Task {

@@ -63,6 +63,13 @@ export class KeyCoverage {
     this.#states[id] = 'asked';
   }
 
+  /** The key will have another turn. */
+  unasked(id: number): void {
+    if (this.#states[id] !== 'asked') return;
+    this.#states[id] = 'wanted';
+    this.#queue.push(id);
+  }
+
   /** Covers a key by its look-up, unless the scan was first. */
   found(id: number): boolean {
     if (this.#states[id] !== 'asked') return false;

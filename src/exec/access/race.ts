@@ -20,6 +20,11 @@ const MARGIN = 1.25;
 const MIN_SHARE = 1 / 8;
 /** By this factor, a scan of unknown length is worth betting on. */
 const HOPELESS = 64;
+/** A scan that has been stopped may still fetch this many pages. */
+const READ_AHEAD_PAGES = 16;
+/** A look-up is overdue after this many times the usual latency, and at least this long. */
+const PATIENCE = 4;
+const MIN_PATIENCE_MS = 1000;
 
 /** What the operator knows of the keys. */
 export interface Demand {
@@ -39,6 +44,13 @@ export interface Orders {
   readonly window: number;
   /** The scan is so far ahead that it may as well have all the rest. */
   readonly decisive: boolean;
+}
+
+/** What is left of the scan. Unless it is `known`, it is a guess. */
+interface Remainder {
+  readonly pages: number;
+  readonly ms: number;
+  readonly known: boolean;
 }
 
 export class Race {
@@ -78,34 +90,57 @@ export class Race {
   }
 
   orders(demand: Demand, now: number): Orders {
-    const { batch = 1, concurrency = DEFAULT_CONCURRENCY, api } = this.#capacity;
+    const { batch = 1, concurrency = DEFAULT_CONCURRENCY } = this.#capacity;
     this.#scan.ms += now - (this.#scanningSince ?? now);
     this.#throttled ||= this.#relation.transfer?.throttled === true;
     if (this.scanOut) return { scan: false, window: concurrency * batch, decisive: false };
 
-    const spare = concurrency - Number(api !== undefined && api === this.#relation.api);
-    const keys = demand.owed + demand.coming;
-    const lookUpsMs = this.#lookUpsLeftMs(keys, this.#slots(spare), demand.waitedMs);
-    const { pages, ms: scanMs, known } = this.#scanLeft();
-    const leader = lookUpsMs > scanMs * (this.leader === 'scan' ? 1 / MARGIN : MARGIN) ? 'scan' : 'look-ups';
-    if (leader !== this.leader) {
-      const byKey = lookUpsMs === Infinity ? 'too much of the quota' : `about ${grouped(lookUpsMs)} ms`;
-      const byScan = `${known ? 'about' : 'perhaps'} ${grouped(scanMs)} ms`;
+    const spare = concurrency - Number(this.#sharesApi);
+    const requests = this.#requestsFor(demand.owed + demand.coming);
+    const lookUpsMs = this.#lookUpsLeftMs(requests, this.#slots(spare), demand.waitedMs);
+    const left = this.#scanLeft();
+    const tight = this.#quotaIsTight(requests, left);
+    const ahead = !tight && lookUpsMs > left.ms * (this.leader === 'scan' ? 1 / MARGIN : MARGIN);
+    if (ahead !== (this.leader === 'scan')) {
+      this.leader = ahead ? 'scan' : 'look-ups';
       this.#fired(
-        `prefer ${leader}`,
-        `looking up ${counted(demand.owed, 'key')}${demand.coming > 0 ? ' and those to come' : ''} would take ${byKey}, and the rest of the scan ${byScan}`,
+        `prefer ${this.leader}`,
+        tight ? 'the quota may not last for the scan' : comparison(demand, lookUpsMs, left),
       );
     }
-    this.leader = leader;
 
-    const scan =
-      leader === 'scan' || lookUpsMs > scanMs / 2 || this.#requestsFor(demand.wanted + demand.coming) >= pages;
+    const promising = lookUpsMs > left.ms / 2 || this.#requestsFor(demand.wanted + demand.coming) >= left.pages;
+    const scan = ahead || (promising && !tight);
     this.#scanningSince = scan ? now : undefined;
-    if (leader === 'look-ups')
-      return { scan, window: this.#slots(scan ? spare : concurrency) * batch, decisive: false };
+    if (!ahead) return { scan, window: this.#slots(scan ? spare : concurrency) * batch, decisive: false };
     const harmless = spare > 0 && !this.#throttled && lookUpsMs < Infinity;
     const useful = demand.lookedUp >= MIN_SHARE * (demand.wanted - demand.owed);
-    return { scan, window: harmless && useful ? batch : 0, decisive: known || lookUpsMs > HOPELESS * scanMs };
+    return { scan, window: harmless && useful ? batch : 0, decisive: left.known || lookUpsMs > HOPELESS * left.ms };
+  }
+
+  /** Whether overdue look-ups hold every connection that the scan could use. If so, they are taken to be slower still. */
+  isBlocked(keysInFlight: number, waitedMs: number): boolean {
+    const { concurrency = DEFAULT_CONCURRENCY } = this.#capacity;
+    const overdue = waitedMs > Math.max(MIN_PATIENCE_MS, PATIENCE * (this.#latencyMs || 0));
+    const blocked = overdue && this.#sharesApi && !this.scanOut && this.#requestsFor(keysInFlight) >= concurrency;
+    if (blocked) this.#latencyMs = 2 * waitedMs;
+    return blocked;
+  }
+
+  get #sharesApi(): boolean {
+    return this.#capacity.api !== undefined && this.#capacity.api === this.#relation.api;
+  }
+
+  /** Look-ups are sure to fit the quota, but only just, and the scan is not. */
+  #quotaIsTight(requests: number, { pages, known }: Remainder): boolean {
+    const slack = this.#quota - requests;
+    return this.#sharesApi && slack >= 0 && slack < 2 * READ_AHEAD_PAGES && !(known && pages <= this.#quota);
+  }
+
+  /** Less what the scan may be reading ahead. */
+  get #quota(): number {
+    const ahead = this.#sharesApi ? Math.min(this.#scan.pages >> 1, READ_AHEAD_PAGES) : 0;
+    return (this.#capacity.quota ?? Infinity) - ahead;
   }
 
   /** Under a rate limit, more requests in flight would only queue, ahead of the scan's. */
@@ -115,22 +150,20 @@ export class Race {
     return Math.max(1, Math.min(concurrency, busy));
   }
 
-  #lookUpsLeftMs(keys: number, slots: number, waitedMs: number): number {
-    const { rateLimit = Infinity, quota = Infinity } = this.#capacity;
-    const requests = this.#requestsFor(keys);
-    // The scan may need as many.
-    if (2 * requests > quota) return Infinity;
+  #lookUpsLeftMs(requests: number, slots: number, waitedMs: number): number {
+    const { rateLimit = Infinity } = this.#capacity;
+    if (requests > this.#quota) return Infinity;
     const latencyMs = Math.max(waitedMs, Number.isNaN(this.#latencyMs) ? this.#pageMs : this.#latencyMs);
     const heldBackMs = this.#throttled && !Number.isNaN(this.#gapMs) ? requests * this.#gapMs : 0;
     return Math.max(Math.ceil(requests / slots) * latencyMs, (1000 * requests) / rateLimit, heldBackMs);
   }
 
-  #scanLeft(): { pages: number; ms: number; known: boolean } {
+  #scanLeft(): Remainder {
     const { pages, rows } = this.#scan;
     const total = this.#relation.estimatedRows ?? 0;
     const known = rows > 0 && rows <= total;
     const left = known ? ((total - rows) * pages) / rows : Math.max(pages, USUAL_PAGES);
-    const sharedRate = this.#capacity.api === this.#relation.api ? this.#capacity.rateLimit : undefined;
+    const sharedRate = this.#sharesApi ? this.#capacity.rateLimit : undefined;
     // Even at its promised end, a scan that has stalled is not nearly done.
     return { pages: left, ms: Math.max(left, 1) * Math.max(this.#pageMs, 1000 / (sharedRate ?? Infinity)), known };
   }
@@ -144,4 +177,10 @@ export class Race {
   #requestsFor(keys: number): number {
     return Math.ceil(keys / (this.#capacity.batch ?? 1));
   }
+}
+
+function comparison({ owed, coming }: Demand, lookUpsMs: number, { ms, known }: Remainder): string {
+  const keys = counted(owed, 'key') + (coming > 0 ? ' and those to come' : '');
+  const cost = lookUpsMs === Infinity ? 'more than the quota' : `about ${grouped(lookUpsMs)} ms`;
+  return `looking up ${keys} would take ${cost}, and the rest of the scan ${known ? 'about' : 'perhaps'} ${grouped(ms)} ms`;
 }

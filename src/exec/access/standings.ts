@@ -1,5 +1,6 @@
 import type { Found } from '../../catalog/source.ts';
 import type { Value } from '../../data/value.ts';
+import { lifetimeWithin } from '../../io/abort.ts';
 import type { Reply } from '../requests/requests.ts';
 import type { Race } from './race.ts';
 
@@ -19,4 +20,21 @@ export class Standings {
   wanted = 0;
   /** The scan alone does the rest. */
   decided = false;
+  readonly #query: AbortSignal;
+  #flight: AbortController;
+
+  constructor(query: AbortSignal) {
+    this.#query = query;
+    this.#flight = lifetimeWithin(query);
+  }
+
+  /** For the look-ups in flight. */
+  get signal(): AbortSignal {
+    return this.#flight.signal;
+  }
+
+  cancel(): void {
+    this.#flight.abort();
+    this.#flight = lifetimeWithin(this.#query);
+  }
 }

@@ -132,14 +132,14 @@ export class Narrowing {
     const { rows } = set.values as KeyTable;
     const values = valuesOf(type, rows.read(rowRange(0, rows.size)).column(0)).filter((value) => value !== null);
     const accepted = (filter: SourceFilter): boolean => this.#relation.accepts?.(filter) === true;
-    const list: SourceFilter = { column, operator: '=', type, values };
+    const list: SourceFilter = { column, operator: '=', type, values, derived: true };
     if (values.length === 0 || accepted(list)) return [list];
     // A server need not order text as we do.
     if (type === 'text') return [];
     const sorted = values.toSorted(comparatorOf(type));
     const bounds: SourceFilter[] = [
-      { column, operator: '>=', type, values: sorted.slice(0, 1) },
-      { column, operator: '<=', type, values: sorted.slice(-1) },
+      { ...list, operator: '>=', values: sorted.slice(0, 1) },
+      { ...list, operator: '<=', values: sorted.slice(-1) },
     ];
     return bounds.filter(accepted);
   }

@@ -61,13 +61,16 @@ export class Inbox {
     return this.#lookupOf(target).capacity ?? {};
   }
 
-  lookUp(target: Target, key: readonly Value[], types: readonly Type[], dispensable = false): Reply<Found> {
+  /** `signal` is given for all the look-ups of a table that also has a scan, and for no others. */
+  lookUp(target: Target, key: readonly Value[], types: readonly Type[], signal?: AbortSignal): Reply<Found> {
     const { table } = target.scan;
     const names = (this.#tables.get(table) as Wanted).columns.map(({ name }) => name);
-    const fetch = (): Promise<Found> => this.#lookupOf(target).fetch(key, types, names);
-    const name = nameOf(target, key, types);
-    const shared = !dispensable || this.#requests.known(name) !== undefined;
-    return this.#requests.request(shared ? name : `perhaps ${name}`, fetch, table, dispensable);
+    const fetch = (): Promise<Found> => this.#lookupOf(target).fetch(key, types, names, signal);
+    return this.#requests.request(nameOf(target, key, types), fetch, table, signal);
+  }
+
+  reaches(target: Target, key: readonly Value[], types: readonly Type[]): boolean {
+    return this.#lookupOf(target).reaches?.(key, types) ?? true;
   }
 
   hasAsked(target: Target, key: readonly Value[], types: readonly Type[]): boolean {
@@ -102,7 +105,7 @@ export class Inbox {
       try {
         if (reply.table !== undefined && this.#tables.has(reply.table)) {
           if ('value' in outcome) this.#decode(reply, outcome.value as Found);
-          else if (!reply.dispensable) throw new SourceFailure(reply.table, outcome.error);
+          else if (reply.signal === undefined) throw new SourceFailure(reply.table, outcome.error);
         }
       } catch (error) {
         failure = error as SourceFailure;

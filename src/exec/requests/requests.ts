@@ -14,12 +14,12 @@ export class Reply<T = unknown> {
   outcome: { readonly value: T } | { readonly error: unknown } | undefined;
   /** The key of the table that was asked, for a look-up. */
   readonly table: string | undefined;
-  /** Whoever asked has another way to the same rows, so a failure is not the table's. */
-  readonly dispensable: boolean;
+  /** Set if whoever asked has another way to the same rows. It may then cancel, and a failure is not the table's. */
+  readonly signal: AbortSignal | undefined;
 
-  constructor(table?: string, dispensable = false) {
+  constructor(table?: string, signal?: AbortSignal) {
     this.table = table;
-    this.dispensable = dispensable;
+    this.signal = signal;
   }
 }
 
@@ -44,11 +44,11 @@ export class Requests {
     return this.#replies.get(name) as Reply<T> | undefined;
   }
 
-  /** `make` is called only for the first request of that name. */
-  request<T>(name: string, make: () => Promise<T>, table?: string, dispensable?: boolean): Reply<T> {
+  /** `make` is called only for the first request of that name, unless that has been canceled. */
+  request<T>(name: string, make: () => Promise<T>, table?: string, signal?: AbortSignal): Reply<T> {
     const known = this.known<T>(name);
-    if (known !== undefined) return known;
-    const reply = new Reply<T>(table, dispensable);
+    if (known !== undefined && (!known.signal?.aborted || (known.outcome && 'value' in known.outcome))) return known;
+    const reply = new Reply<T>(table, signal);
     const arrive = (outcome: Arrival['outcome']): void => {
       this.#unanswered--;
       this.arrivals.push({ reply, outcome });

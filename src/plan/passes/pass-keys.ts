@@ -178,5 +178,7 @@ function blocks(plan: Plan): boolean {
 function acceptsKeys(relation: Relation, column: string, { type }: Column): boolean {
   if (!['bigint', 'numeric', 'text', 'date', 'timestamp', 'timestamptz'].includes(type)) return false;
   const values = [type === 'text' ? 'a' : 1];
-  return (['=', '>=', '<='] as const).some((operator) => relation.accepts?.({ column, operator, type, values }));
+  return (['=', '>=', '<='] as const).some((operator) =>
+    relation.accepts?.({ column, operator, type, values, derived: true }),
+  );
 }

@@ -38,8 +38,9 @@ export class ApiAccess {
       needs: fetcher.needs,
       name: this.methods[index].name,
       capacity: lookups[index].client.capacityOf(lookups[index].endpoint),
-      fetch: async (key, types) => {
-        const span = await fetcher.fetch(key, types).catch((error: unknown) => this.fail(error));
+      reaches: (key, types) => fetcher.reaches(key, types),
+      fetch: async (key, types, _, signal) => {
+        const span = await fetcher.fetch(key, types, signal).catch((error: unknown) => this.fail(error));
         return (planned, watchNewColumns) => {
           try {
             return this.store.decode(span, planned, watchNewColumns && columns.mayGrow);

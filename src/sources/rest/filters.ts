@@ -21,7 +21,7 @@ type Parameter = readonly [name: string, values: readonly string[]];
 /** None if the endpoint cannot say it. */
 export function parametersFor(
   filter: SourceFilter,
-  { filters = {}, separator = DEFAULT_SEPARATOR }: Endpoint,
+  { filters = {}, params = {}, separator = DEFAULT_SEPARATOR }: Endpoint,
 ): Parameter[] {
   if (!Object.hasOwn(filters, filter.column)) return [];
   const given = filters[filter.column];
@@ -29,7 +29,9 @@ export function parametersFor(
   const values = filter.values.map((value) => spell(filter.type, value).text);
   // To most servers an empty parameter is an absent or a bad one.
   if (values.includes('') || encodeURIComponent(values.join()).length > MAX_LIST_CHARACTERS) return [];
-  const as = (name: string | undefined, sent = values): Parameter[] => (name === undefined ? [] : [[name, sent]]);
+  if (filter.derived && filter.operator === '=' && !EXACTLY_SPELT.includes(filter.type)) return [];
+  const as = (name: string | undefined, sent = values): Parameter[] =>
+    name === undefined || (filter.derived && Object.hasOwn(params, name)) ? [] : [[name, sent]];
 
   if (filter.operator === '>') return as(names.gt ?? names.gte);
   if (filter.operator === '>=') return as(names.gte);

@@ -6,6 +6,7 @@ import { jsonObject } from '../../data/json-text.ts';
 import type { Type } from '../../data/types.ts';
 import type { Value } from '../../data/value.ts';
 import type { Clock } from '../../host/host.ts';
+import { onAbort } from '../../io/abort.ts';
 import { pagingOf, type ApiClient, type Caller } from './client.ts';
 import { JsonNode } from './json-node.ts';
 import { badResponse, PageReader, type Page } from './page.ts';
@@ -30,6 +31,7 @@ const NOT_FOUND = 404;
 interface Asked {
   readonly key: readonly Spelling[];
   readonly types: readonly Type[];
+  readonly signal?: AbortSignal;
 }
 
 interface Waiting extends Asked {
@@ -65,10 +67,22 @@ export class KeyFetcher {
     return [...this.#spans.values()];
   }
 
-  fetch(values: readonly Value[], types: readonly Type[]): Promise<Span> {
+  /** To most servers an empty parameter is an absent or a bad one. */
+  reaches(values: readonly Value[], types: readonly Type[]): boolean {
+    const key = values.map((value, index) => spell(types[index], value));
+    return key.every(({ text }) => text !== '') && isAddressable(this.#endpoint.path, this.#bindings([{ key, types }]));
+  }
+
+  fetch(values: readonly Value[], types: readonly Type[], signal?: AbortSignal): Promise<Span> {
     const key = values.map((value, index) => spell(types[index], value));
     const id = JSON.stringify(key.map(({ text }) => text));
-    const span = this.#spans.get(id) ?? this.#recordsOf({ key, types }).then((records) => this.#store.add(records));
+    const known = this.#spans.get(id);
+    if (known !== undefined) return known;
+    const unlisten = signal && onAbort(signal, () => this.#spans.delete(id));
+    const span = this.#recordsOf({ key, types, signal }).then((records) => {
+      unlisten?.();
+      return this.#store.add(records);
+    });
     this.#spans.set(id, span);
     return span;
   }
@@ -76,7 +90,7 @@ export class KeyFetcher {
   async #recordsOf(asked: Asked): Promise<readonly string[]> {
     if (!isAddressable(this.#endpoint.path, this.#bindings([asked]))) return [];
     if (this.#endpoint.batch === undefined) {
-      const records = (await this.#walk(this.#request([asked]))) ?? [];
+      const records = (await this.#walk(this.#request([asked]), asked)) ?? [];
       return records.map((json) => this.#claim(json, asked)).filter((json) => json !== undefined);
     }
     checkSeparable(this.#endpoint, asked.key[0]);
@@ -97,7 +111,8 @@ export class KeyFetcher {
   async #fetchBatch(batch: readonly Waiting[]): Promise<void> {
     const request = this.#request(batch);
     const divisible = batch.length > 1;
-    const records = divisible && request.url.href.length > MAX_URL_LENGTH ? undefined : await this.#walk(request);
+    const records =
+      divisible && request.url.href.length > MAX_URL_LENGTH ? undefined : await this.#walk(request, batch[0]);
     if (records === undefined && divisible) {
       // A 404 may be meant for just one of the keys.
       const half = batch.length >> 1;
@@ -129,14 +144,14 @@ export class KeyFetcher {
   }
 
   /** Undefined for a 404. On any page but the first, that is a failure. */
-  async #walk(first: Request): Promise<string[] | undefined> {
+  async #walk(first: Request, { signal = this.#caller.signal }: Asked): Promise<string[] | undefined> {
     const reader = new PageReader(this.#endpoint.data_selector, this.needs);
     let requests = 0;
     const fetch = async (request: Request): Promise<Page> => {
       const reply = await this.#client.fetch(
         this.#endpoint,
         request,
-        this.#caller,
+        { ...this.#caller, signal },
         requests++ === 0 ? [NOT_FOUND] : [],
       );
       if (reply.status === NOT_FOUND) throw new NoSuchKey();

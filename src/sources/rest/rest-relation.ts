@@ -42,6 +42,12 @@ interface Listed {
   readonly listing: Listing;
 }
 
+interface Part {
+  readonly listing: Listing;
+  /** The one value whose rows are taken from it. */
+  readonly only?: SourceFilter;
+}
+
 /** A table of an API as one query sees it. */
 export class RestRelation implements Relation {
   readonly mayGrow = true;
@@ -54,6 +60,8 @@ export class RestRelation implements Relation {
   readonly #signal: AbortSignal;
   readonly #access: ApiAccess;
   readonly #listed: Listed[] = [];
+  /** Those that the server would not give with a join's keys as filters. */
+  readonly #refused = new Set<Listing>();
   #layout: Layout;
   #blank = false;
 
@@ -121,7 +129,7 @@ export class RestRelation implements Relation {
       if (changed()) return true;
       if (!wait) return false;
       for (const { listing } of this.#listed) {
-        while (!listing.ended) {
+        while (!listing.ended && !this.#refused.has(listing)) {
           await listing.page(listing.size, this.#signal);
           if (changed()) return true;
         }
@@ -141,18 +149,14 @@ export class RestRelation implements Relation {
     signal: AbortSignal,
   ): AsyncGenerator<Batch | Coverage> {
     const planned = request.columns.flatMap((name) => known.filter((column) => column.name === name));
-    const { filters = [] } = request;
-    const rowsOf = (listing: Listing): AsyncGenerator<Batch> => this.#rows(listing, planned, request, signal);
-    const parts = filters.map((filter) => oneByOne(filter, route.endpoint)).find(({ length }) => length > 0) ?? [];
-    const listingOf = (part: SourceFilter): Listing =>
-      this.#listing(route, { ...request, filters: [...filters, part] });
+    const stated = { ...request, filters: request.filters?.filter(({ derived }) => !derived) };
     try {
-      if (parts.length > 0 && (await this.#obeys(listingOf(parts[0]), parts[0], planned, signal))) {
-        const listings = parts.map(listingOf);
-        if (request.limit === undefined) for (const listing of listings) listing.want(READ_AHEAD_PAGES);
-        for (const [i, listing] of listings.entries())
-          for await (const batch of rowsOf(listing)) yield batch.take(rowsWith(parts[i], batch, planned));
-      } else yield* rowsOf(this.#listing(route, request));
+      let parts = await this.#partsFor(route, request, planned, signal);
+      if (stated.filters?.length !== request.filters?.length && !(await this.#areServed(parts, signal)))
+        parts = await this.#partsFor(route, stated, planned, signal);
+      for (const { listing, only } of parts)
+        for await (const batch of this.#rows(listing, planned, request, signal))
+          yield only === undefined ? batch : batch.take(rowsWith(only, batch, planned));
     } catch (error) {
       signal.throwIfAborted();
       this.#access.fail(error);
@@ -160,16 +164,37 @@ export class RestRelation implements Relation {
     yield COVERED;
   }
 
-  /** A server that ignores the parameter would send the whole table for each value. */
-  async #obeys(
-    listing: Listing,
-    filter: SourceFilter,
-    planned: readonly Field[],
-    signal: AbortSignal,
-  ): Promise<boolean> {
-    const span = await listing.page(0, signal);
+  /** One list, or one for each value of a filter whose parameter takes a single value. */
+  async #partsFor(route: Route, request: ScanRequest, planned: readonly Field[], signal: AbortSignal): Promise<Part[]> {
+    const { filters = [] } = request;
+    const values = filters.map((filter) => oneByOne(filter, route.endpoint)).find(({ length }) => length > 0);
+    const whole = (): Part[] => [{ listing: this.#listing(route, request) }];
+    if (values === undefined) return whole();
+    const partOf = (only: SourceFilter): Part => ({
+      listing: this.#listing(route, { ...request, filters: [...filters, only] }),
+      only,
+    });
+    const first = partOf(values[0]);
+    if (!(await this.#areServed([first], signal))) return [first];
+    // A server that ignores the parameter would send the whole table for each value.
+    const span = await first.listing.page(0, signal);
     const batch = span && this.#access.store.decode(span, planned, false);
-    return batch === undefined || rowsWith(filter, batch, planned).length === batch.length;
+    if (batch !== undefined && rowsWith(values[0], batch, planned).length < batch.length) return whole();
+    const parts = values.map(partOf);
+    if (request.limit === undefined) for (const { listing } of parts) listing.want(READ_AHEAD_PAGES);
+    return parts;
+  }
+
+  /** Whether each list's first page arrives. */
+  async #areServed(parts: readonly Part[], signal: AbortSignal): Promise<boolean> {
+    const pages = await Promise.allSettled(parts.map(({ listing }) => listing.page(0, signal)));
+    signal.throwIfAborted();
+    if (pages.every(({ status }) => status === 'fulfilled')) return true;
+    for (const { listing } of parts) {
+      listing.rest();
+      this.#refused.add(listing);
+    }
+    return false;
   }
 
   async *#rows(
@@ -188,7 +213,7 @@ export class RestRelation implements Relation {
         const span = await listing.page(index, signal);
         if (span === undefined) break;
         const batch = this.#access.store.decode(span, planned, request.watchNewColumns);
-        if (!limited) listing.want(index + 1 + READ_AHEAD_PAGES);
+        if (!limited) listing.want(index + 1 + Math.min(this.#sharesQuota ? index >> 1 : Infinity, READ_AHEAD_PAGES));
         unseen = unseen.filter((name) => !this.#access.store.carries(span, name));
         records += batch.length;
         if (batch.length > 0) yield batch;
@@ -197,6 +222,11 @@ export class RestRelation implements Relation {
       unlisten();
     }
     if (records > 0 && unseen.length > 0) throw notAField(unseen[0]);
+  }
+
+  /** If so, the scan reads ahead only half as far as it has come, since look-ups may yet do the work. */
+  get #sharesQuota(): boolean {
+    return this.lookups.some(({ capacity }) => capacity?.api === this.api && Number.isFinite(capacity?.quota));
   }
 
   /** One that was asked for before, if it will do. */
