@@ -12,13 +12,16 @@ import { blamed } from '../blame.ts';
 import { FileRelation } from '../file-relation.ts';
 import { openFile, type Reading } from '../open-file.ts';
 import type { ReadContext } from '../readers/reader.ts';
-import { restingFile } from './resting-file.ts';
+import { copiedFile, restingFile } from './resting-file.ts';
 
 /** How many files stay open while nothing is using them. The others are opened again when they are next wanted. */
 export const KEPT_OPEN = 16;
 
 /** A plain CSV or JSON file needs only its descriptor closed, which saves sampling it again, for a few kB each. */
 const KEPT_RESTING = 20_000;
+
+/** Local files up to the first size are held in memory, until they come to the second. */
+const COPIED_BYTES = { each: 16 << 10, all: 16 << 20 };
 
 const FILES_PER_BREATH = 32;
 const COPY_BYTES = 1 << 20;
@@ -33,12 +36,20 @@ export class Shelf {
   readonly idle = new Set<Member>();
   /** The downloads of closed files, end to end, so that they cost one descriptor in all. */
   readonly #log: ByteLog;
+  #copiedBytes = 0;
 
   constructor(reading: Reading, context: ReadContext) {
     this.reading = reading;
     this.context = context;
     this.#log = new ByteLog(context.host, context.budget);
     onAbort(context.signal, () => this.#log.close());
+  }
+
+  /** The file, in a form that may be closed at any time. */
+  resting(opened: LocalFile): LocalFile {
+    const file = restingFile(opened, this.context.host);
+    const small = file.size <= COPIED_BYTES.each && (this.#copiedBytes += file.size) <= COPIED_BYTES.all;
+    return small ? copiedFile(file) : file;
   }
 
   /** A copy of a whole input, which lasts as long as the query. */
@@ -166,7 +177,7 @@ export class Member {
     const { host } = this.#shelf.context;
     const open: Host['open'] = (path) => {
       const file = host.open(path);
-      return Symbol.asyncIterator in file ? file : (opening.file = restingFile(file, host));
+      return Symbol.asyncIterator in file ? file : (opening.file = this.#shelf.resting(file));
     };
     const context = { ...this.#shelf.context, host: { ...host, open }, name, signal, report };
     try {

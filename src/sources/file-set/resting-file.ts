@@ -20,3 +20,20 @@ export function restingFile(opened: LocalFile, files: FileAccess): LocalFile {
     },
   };
 }
+
+/** A resting file that is read only once, whole: opening a small one again would cost more than decoding it. */
+export function copiedFile(file: LocalFile): LocalFile {
+  let copy: Uint8Array | undefined;
+  return {
+    ...file,
+    read(into, position) {
+      if (copy === undefined) {
+        const bytes = new Uint8Array(file.size);
+        copy = bytes.subarray(0, file.read(bytes, 0));
+      }
+      const part = copy.subarray(position, position + into.length);
+      into.set(part);
+      return part.length;
+    },
+  };
+}
