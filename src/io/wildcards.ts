@@ -15,7 +15,7 @@ export function stepsOf(pattern: string): string[] {
 
 /** Such files lie among data, and are not data: a wildcard passes over them. */
 export function isHidden(name: string): boolean {
-  return /^(?:\.|_SUCCESS$|_temporary$)/.test(name);
+  return /^(?:\.|_(?:SUCCESS|temporary|(?:common_)?metadata|(?:started|committed)_\d+)$)/.test(name);
 }
 
 export function nameMatcher(step: string): (name: string) => boolean {

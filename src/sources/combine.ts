@@ -16,6 +16,8 @@ import { RestRelation } from './rest/rest-relation.ts';
 export interface Combinable extends Field {
   /** An XML child that repeats somewhere, and so is an array in every row. */
   readonly repeats?: boolean;
+  /** A field of the rows' ancestor, which has this name only while no row's own field does. */
+  readonly inherited?: boolean;
 }
 
 /** In each, a type holds the values of those before it. */
@@ -38,7 +40,15 @@ function wider(a: Combinable, b: Combinable): Combinable {
   const scale = a.type === 'unknown' ? b.scale : b.type === 'unknown' || a.scale === b.scale ? a.scale : undefined;
   const type = commonType(a.type, b.type);
   const misfit = [a, b].find((field) => field.type === type)?.misfit;
-  return { name: a.name, type, scale, misfit, hidden: a.hidden && b.hidden, repeats: a.repeats || b.repeats };
+  return {
+    name: a.name,
+    type,
+    scale,
+    misfit,
+    hidden: a.hidden && b.hidden,
+    repeats: a.repeats || b.repeats,
+    inherited: a.inherited && b.inherited,
+  };
 }
 
 function commonType(a: Type, b: Type): Type {
@@ -48,6 +58,13 @@ function commonType(a: Type, b: Type): Type {
   if ([a, b].some((type) => type === 'json' || isArrayType(type))) return 'json';
   const ladder = LADDERS.find((types) => types.includes(a) && types.includes(b));
   return ladder?.findLast((type) => type === a || type === b) ?? 'text';
+}
+
+/** `columns`, less the ancestors' fields whose names are those of rows' own fields among `rivals`. */
+export function unshadowed(columns: readonly Combinable[], rivals: readonly Combinable[]): readonly Combinable[] {
+  if (!columns.some(({ inherited }) => inherited)) return columns;
+  const owned = new Set(rivals.flatMap(({ name, inherited }) => (inherited ? [] : name)));
+  return columns.filter(({ name, inherited }) => !inherited || !owned.has(name));
 }
 
 /** Has a source of text give as text, or as JSON, the columns that were combined into those, so that 1.50 stays 1.50. */

@@ -28,7 +28,19 @@ function watching(log: { opened: string[]; open: number; most: number }): (real:
 }
 
 describe('patterns', () => {
-  const names = ['a.csv', 'b1.csv', 'b2.csv', 'é(+).csv', 'x/c.csv', 'x/y/d.csv', '.e.csv', '.git/f.csv', 'x/_SUCCESS'];
+  const names = [
+    'a.csv',
+    'b1.csv',
+    'b2.csv',
+    'é(+).csv',
+    'x/c.csv',
+    'x/y/d.csv',
+    '.e.csv',
+    '.git/f.csv',
+    'x/_SUCCESS',
+    'x/_common_metadata',
+    'x/_committed_12',
+  ];
 
   test.each([
     ['*.csv', ['a.csv', 'b1.csv', 'b2.csv', 'é(+).csv']],
@@ -317,6 +329,12 @@ describe('XML documents', () => {
       await expect(along(select, '/invoice/lime')).rejects.toThrow('matches nothing');
   });
 
+  test("do not take a server's error for an empty list", async () => {
+    const folder = folderOf({ ...invoices, '3.xml': '<Error><Code>SlowDown</Code></Error>' });
+    const counted = valuesOf(connectOnDisk(), `SELECT count(*) FROM read_xml('${folder}/*', path => '//line')`);
+    await expect(counted).rejects.toThrow(/3\.xml.*matches nothing/);
+  });
+
   test('give an array in every row for a child that repeats in one', async () => {
     expect(await along('line', '/invoice')).toEqual([[null], [[{ n: 1 }, { n: 2 }]], [[{ n: 3 }]]]);
   });
@@ -326,6 +344,21 @@ test("a partition's type may be declared for a format that has no columns option
   const [db, folder] = [connectOnDisk(), folderOf({ 'month=01/_SUCCESS': '' })];
   await db.query(`COPY (SELECT 7 AS n) TO '${folder}/month=01/a.parquet'`);
   expect(await valuesOf(db, `SELECT * FROM read_parquet('${folder}/*/*', columns => 'month int')`)).toEqual([[7, 1]]);
+});
+
+test.each([
+  ['a', 'b'],
+  ['b', 'a'],
+])("an ancestor's field does not stand in for the rows' own, in a file that lacks it: %s, %s", async (one, other) => {
+  const folder = folderOf({
+    [`${one}.json`]: '[{"id": 1, "items": [{"id": "x"}]}]',
+    [`${other}.json`]: '[{"id": 2, "items": [{"n": 5}]}]',
+  });
+  const sql = `SELECT root_id, id FROM read_json('${folder}/*', path => '$[*].items[*]') ORDER BY 1`;
+  expect(await valuesOf(connectOnDisk(), sql)).toEqual([
+    [1, 'x'],
+    [2, null],
+  ]);
 });
 
 test('a tar archive is not read as text', async () => {

@@ -33,6 +33,7 @@ describe('rows along a path', () => {
     ['entities', `<!DOCTYPE r [<!-- <!ENTITY a "no"> --><!ENTITY a "é&b;&#33;"><!ENTITY b '&amp;'>]><r v="&a;">&b;&#x1F332;</r>`, '/r', [{ r: '&🌲', v: 'é&!' }]],
     ['blank lines first', '\r\n\n<?xml version="1.0"?><r>1</r>', '/r', [{ r: 1 }]],
     ['an empty list', '<shop>\n</shop>', '/shop/order/item', []],
+    ['an empty list at any depth', '<r><status>0</status><items/></r>', '//item', []],
     ['an empty feed', '<rss><channel><title>T</title></channel></rss>', '/rss/channel/item', []],
   ])('%s', async (_, text, path, rows, select = ALL) => {
     for (const { db, location } of everyArrival(text))
@@ -110,6 +111,9 @@ describe('rows without a path', () => {
     ['texts, whatever wraps them', '<?xml version="1.0"?><!-- a licence --><answer xmlns="urn:a:long:name"><found><b>1</b><b>2</b></found></answer>', [{ b: 1 }, { b: 2 }]],
     ['one record of attributes', '<book title="A long enough title"><by>A</by><by>B</by></book>', [{ title: 'A long enough title', by: ['A', 'B'] }]],
     ['one record', '<catalog><book><title>T</title><by>A</by><by>B</by></book></catalog>', [{ title: 'T', by: ['A', 'B'] }]],
+    ['a root of attributes', '<point x="1" y="2"/>', [{ x: 1, y: 2 }]],
+    ['a root of text', '<token id="1">abc</token>', [{ token: 'abc', id: 1 }]],
+    ['an empty page', '<orders page="1" total="0"/>', []],
     ['an empty root', '<catalog made="today"/>', []],
     ['an empty file', '\n', []],
   ])('%s', async (_, text, rows) => {

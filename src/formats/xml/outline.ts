@@ -1,5 +1,5 @@
 /** The shape of a document: which elements it has and where. It finds the rows when no path is given. */
-import { isSchemaHint } from './element.ts';
+import { isSchemaHint, trimmed } from './element.ts';
 import type { Name } from './names.ts';
 import type { Attribute } from './parser.ts';
 
@@ -8,6 +8,8 @@ const MAX_KINDS = 10_000;
 
 /** Repeated texts are the rows only if they outweigh the other leaves so many times: a record leaves nothing out. */
 const LEAF_WEIGHT = 4;
+
+const PLURAL = /(?:[^su]s|list|set)$/i;
 
 const ATOM = 'http://www.w3.org/2005/Atom';
 
@@ -53,13 +55,18 @@ export class Outline {
   readonly #open: (Kind | undefined)[] = [this.#document];
   #kinds = 0;
   #root: Name | undefined;
+  /** With no children, the root would still be a record, and not an empty list. */
+  #rootIsRecord = false;
   #position = 0;
 
   /** Positions are in characters, and follow the tag. */
   open(name: Name, attributes: readonly Attribute[], position: number): void {
     const { local } = name;
     const parent = this.#open[this.#open.length - 1];
-    this.#root ??= name;
+    if (this.#root === undefined) {
+      this.#root = name;
+      this.#rootIsRecord = attributes.filter((each) => !isSchemaHint(each.name)).length > 1 && !PLURAL.test(local);
+    }
     let kind = parent?.children.get(local);
     if (parent !== undefined && kind === undefined && this.#kinds < MAX_KINDS) {
       this.#kinds++;
@@ -75,6 +82,10 @@ export class Outline {
     for (const { name: own, value } of attributes)
       if (!isSchemaHint(own)) kind.attributeSize += own.local.length + value.length + ' =""'.length;
     parent.structured = true;
+  }
+
+  text(text: string): void {
+    this.#rootIsRecord ||= trimmed(text) !== '';
   }
 
   /** With `structured`, it had children that were not shown. */
@@ -117,12 +128,17 @@ export class Outline {
   /** For a document with no list, the path of its one record: the root, less any wrappers. Undefined if it is empty. */
   get recordPath(): string | undefined {
     let [kind] = this.#document.children.values();
-    if (kind === undefined || kind.children.size === 0) return undefined;
+    if (kind === undefined || (kind.children.size === 0 && !this.#rootIsRecord)) return undefined;
     for (;;) {
       const [child] = kind.children.values();
       if (kind.children.size !== 1 || !child.structured) return kind.path;
       kind = child;
     }
+  }
+
+  /** Whether it has an empty element that is named as a list of these. */
+  hasEmptyList(local: string): boolean {
+    return [...this.#document.kinds()].some(({ name, children }) => children.size === 0 && isPlural(name, local));
   }
 
   /** Each path that it has, with how many elements are there. Those with the most in them come first. */

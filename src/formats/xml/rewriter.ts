@@ -86,7 +86,9 @@ export class Rewriter implements XmlHandler {
     const furthest = this.#furthestStep;
     const emptyList = ((this.#occupied >> furthest) & 1) === 0 && (furthest > 0 || steps[0].descendant);
     const emptyFeed = this.outline.feedPath?.endsWith(`/${steps[steps.length - 1].local}`) && this.reachedParent;
-    if (paths.length === 0 || emptyList || emptyFeed) return undefined;
+    const emptyWrapper =
+      this.reachedParent && steps[furthest].descendant && this.outline.hasEmptyList(steps[furthest].local);
+    if (paths.length === 0 || emptyList || emptyFeed || emptyWrapper) return undefined;
     const found = listed(paths.map(({ path, count }) => (count > 1 ? `${path} (${count})` : path)));
     const { local } = steps[furthest];
     const elsewhere = paths.find(({ name }) => name === local);

@@ -3,7 +3,7 @@ import { EddylineError, SqlState } from '../../data/errors.ts';
 import { excerpt } from '../../data/excerpt.ts';
 import { didYouMean } from '../../data/suggest.ts';
 import type { Field } from '../../data/types.ts';
-import { combinedColumns, type Combinable } from '../combine.ts';
+import { combinedColumns, unshadowed, type Combinable } from '../combine.ts';
 import { mayPass, type PathColumn } from './path-columns.ts';
 import type { Shape } from './shape.ts';
 
@@ -39,7 +39,7 @@ export class SetColumns {
   learn(columns: readonly Field[]): void {
     if (areSame(columns, this.#latest)) return;
     this.#latest = columns;
-    const combined = combinedColumns([this.#ofFiles, columns]);
+    const combined = combinedColumns([unshadowed(this.#ofFiles, columns), unshadowed(columns, this.#ofFiles)]);
     if (areSame(combined, this.#ofFiles)) return;
     this.#ofFiles = combined;
     // A hidden `filename` gives way to the files' own.
@@ -97,7 +97,7 @@ export class SetColumns {
   shape(index: number, own: readonly Field[], to: readonly Field[]): Shape {
     const wanted = new Set(to.map(({ name }) => name));
     return {
-      from: own.filter(({ name }) => wanted.has(name) && !this.isOfPath(name)),
+      from: unshadowed(own, to).filter(({ name }) => wanted.has(name) && !this.isOfPath(name)),
       constants: this.#ofPaths
         .filter(({ name }) => wanted.has(name))
         .map(({ name, type, values }) => ({ name, type, value: values[index] })),
@@ -128,6 +128,7 @@ function isSame(a: Combinable, b: Combinable): boolean {
     a.type === b.type &&
     a.scale === b.scale &&
     !a.hidden === !b.hidden &&
-    !a.repeats === !b.repeats
+    !a.repeats === !b.repeats &&
+    !a.inherited === !b.inherited
   );
 }

@@ -78,7 +78,7 @@ async function guessPath(
       outline.open(name, attributes, parser.position);
       if (outline.rootName?.toLowerCase() === 'html') throw webPage();
     },
-    text: () => {},
+    text: (text) => outline.text(text),
     close: () => outline.close(parser.position),
   });
   const feeder = new XmlFeeder(input, encoding, parser, context);
@@ -93,11 +93,12 @@ async function guessPath(
 
 /** Among several documents, one that lacks only the path's last step has an empty list, if another has rows there. */
 function checkMatch(rewriter: Rewriter, { siblings, name }: ReadContext): void {
-  if (rewriter.rows > 0) siblings?.matched();
+  const root = rewriter.outline.rootName as string;
+  if (rewriter.rows > 0) siblings?.matched(root);
   const mismatch = rewriter.mismatch();
   if (mismatch === undefined) return;
   if (siblings === undefined || !rewriter.reachedParent) throw mismatch;
-  siblings.missed(blame(mismatch, name));
+  siblings.missed(root, blame(mismatch, name));
 }
 
 /** The rows are what the whole document says that they are, or else the query fails. */

@@ -84,11 +84,12 @@ export class PathRelation implements Relation, Document {
   }
 
   get columns(): readonly Combinable[] {
-    return this.#published.map(({ name, type, hidden, repeats }) => ({
+    return this.#published.map(({ name, type, hidden, repeats, inherited }) => ({
       name,
       type,
       ...(hidden && { hidden }),
       ...(repeats && { repeats }),
+      ...(inherited && { inherited }),
     }));
   }
 
@@ -173,8 +174,10 @@ export class PathRelation implements Relation, Document {
   /** Gives as text, as JSON or as arrays the columns that other files have made so, and so keeps their spelling. */
   keepSpelling(combined: readonly Combinable[]): void {
     const byName = new Map(combined.map((column) => [column.name, column]));
-    for (const { name, field } of this.#published) {
-      const { type, repeats } = byName.get(name) ?? {};
+    for (const { name, field, inherited } of this.#published) {
+      const column = byName.get(name);
+      if (column === undefined || (inherited && !column.inherited)) continue;
+      const { type, repeats } = column;
       if (field === undefined || (type !== 'text' && type !== 'json')) continue;
       field.column = widen(field.column, type === 'text' ? TEXT : NESTED);
       if (repeats === true && this.schema.document.format === 'xml') field.repeats = true;

@@ -14,6 +14,8 @@ export interface PathColumn extends Field {
   /** Undefined for a declared column that the document has not shown. */
   readonly field: PathField | undefined;
   readonly repeats: boolean;
+  /** An ancestor's, and not declared. */
+  readonly inherited: boolean;
 }
 
 export function sameColumn(a: PathColumn, b: PathColumn | undefined): boolean {
@@ -53,15 +55,17 @@ export class PathSchema {
       const aliased = !taken.has(long.toLowerCase());
       taken.add(long.toLowerCase());
       const declared = this.#declared.get(names[i]) ?? (aliased ? this.#declared.get(long) : undefined);
-      const hidden = declared === undefined && field.level !== rows && !document.shows(field);
+      const inherited = declared === undefined && field.level !== rows;
+      const hidden = inherited && !document.shows(field);
       // A declared column of the rows' own has each value as it stands, so that nothing later can change it.
       const repeats = field.repeats && (declared === undefined || field.level !== rows);
-      const column = { name: names[i], type: declared ?? field.column.type, field, repeats, hidden };
+      const column = { name: names[i], type: declared ?? field.column.type, field, repeats, inherited, hidden };
       return aliased ? [column, { ...column, name: long, hidden: true }] : [column];
     });
     const present = new Set(found.map(({ name }) => name));
     for (const [name, type] of this.#declared)
-      if (!present.has(name)) found.push({ name, type, field: undefined, repeats: false, hidden: false });
+      if (!present.has(name))
+        found.push({ name, type, field: undefined, repeats: false, inherited: false, hidden: false });
     return found.toSorted((a, b) => Number(a.hidden) - Number(b.hidden));
   }
 
