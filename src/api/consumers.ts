@@ -33,7 +33,8 @@ export async function collect<T>(
  */
 export function deliver(query: Query): AsyncGenerator<Delivery, void> {
   let delivered: { readonly ledger: Ledger; readonly marks: ReadonlyMap<number, Mark> } | undefined;
-  return query.attempts(false, async function* ({ execution, columns, program, awaited, watched, surprise }) {
+  return query.attempts(false, async function* (attempt) {
+    const { execution, columns, program, awaited, watched, surprise } = attempt;
     const ledger = new Ledger(columns);
     let replaying = delivered;
     execution.stopAt(replaying?.marks);
@@ -60,6 +61,7 @@ export function deliver(query: Query): AsyncGenerator<Delivery, void> {
         if (ready) yield* release();
         if (event === QUIET && replaying !== undefined && execution.idle) caughtUp();
       }
+      await query.confirmColumns(attempt);
       yield* release();
     } finally {
       if (replaying === undefined && ledger.rows > 0) delivered = { ledger, marks: execution.marks() };

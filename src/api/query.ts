@@ -118,6 +118,7 @@ export class Query {
       const memory = new Memory(this.context.pool);
       try {
         const result = yield* consume(this.#attempt(planned, memory, snapshots ? new ProvisionalErrors() : undefined));
+        await this.confirmColumns(planned);
         if (awaited === undefined) return result;
       } catch (error) {
         this.context.signal.throwIfAborted();
@@ -134,6 +135,17 @@ export class Query {
       // A rare column may be in none of the records that were fetched by key, and yet in the table.
       if (!fetchesByKey(planned)) throw awaited;
       this.bind = { ...this.bind, adaptive: false };
+    }
+  }
+
+  /** At a run's end. It has the query planned again if a table that no key matched has columns that the plan lacks. */
+  async confirmColumns(planned: PlannedQuery): Promise<void> {
+    const { tables } = this;
+    const execution = this.#execution as Execution;
+    if (tables.delivered || !fetchesByKey(planned)) return;
+    for (const key of planned.watched) {
+      const unseen = !execution.inbox.recordsOf(key) && execution.recordsOf(key) === 0;
+      if (unseen && (await tables.survey(false, [key]))) throw new SourceFailure(key, new Restart('new columns'));
     }
   }
 

@@ -210,6 +210,15 @@ test.each([[[SCAN, LOOK_UP]], [[LOOK_UP]]])(
   },
 );
 
+test('a table that no key matches still has its columns, and no others', async () => {
+  const api = await setUp({ keys: 0 });
+  const from = 'FROM (VALUES (-1)) AS v (n) LEFT JOIN users ON id = n';
+  const padded = [{ n: -1, id: null, name: null }];
+  expect((await api.db.query(`SELECT * ${from}`)).rows).toEqual(padded);
+  expect(await all(api.db.stream(`SELECT * ${from}`))).toEqual(padded);
+  await expect(api.db.query(`SELECT nmae ${from}`)).rejects.toMatchObject({ code: '42703' });
+});
+
 test('a column that only unwanted records have is still a column', async () => {
   const users = items(1000).map((user) => (user.id === 950 ? { ...user, rare: 1 } : user));
   const api = await setUp({ keys: 2, users });

@@ -23,6 +23,7 @@ import { DEFAULT_SEPARATOR, firstRequest, spell, withParam, type Request } from 
 import type { Secrets } from './secrets.ts';
 
 const READ_AHEAD_PAGES = 16;
+const EVERYTHING: ScanRequest = { columns: [], watchNewColumns: true };
 
 export interface RestTable {
   readonly scan: Route | undefined;
@@ -64,6 +65,8 @@ export class RestRelation implements Relation {
   readonly #refused = new Set<Listing>();
   #layout: Layout;
   #blank = false;
+  /** Whether the query's own filters have been sent. */
+  #filtered = false;
 
   constructor(table: RestTable, context: SourceContext) {
     const { scan, lookups, layout, secrets } = table;
@@ -125,7 +128,10 @@ export class RestRelation implements Relation {
     };
     try {
       if (scan !== undefined && this.#listed.length + asked.length === 0)
-        await this.#listing(scan, { columns: [], watchNewColumns: true }).page(0, this.#signal);
+        await this.#listing(scan, EVERYTHING).page(0, this.#signal);
+      // Keys that match nothing say nothing of the table's columns.
+      else if (scan !== undefined && store.count === 0 && !this.#filtered)
+        await this.#areServed([{ listing: this.#listing(scan, EVERYTHING) }], this.#signal);
       if (changed()) return true;
       if (!wait) return false;
       for (const { listing } of this.#listed) {
@@ -150,6 +156,7 @@ export class RestRelation implements Relation {
   ): AsyncGenerator<Batch | Coverage> {
     const planned = request.columns.flatMap((name) => known.filter((column) => column.name === name));
     const stated = { ...request, filters: request.filters?.filter(({ derived }) => !derived) };
+    this.#filtered ||= Boolean(stated.filters?.length);
     try {
       let parts = await this.#partsFor(route, request, planned, signal);
       if (stated.filters?.length !== request.filters?.length && !(await this.#areServed(parts, signal)))
