@@ -17,8 +17,8 @@ export function parseOptions<Table extends OptionTable>(
   named: NamedOptions,
   owner: string,
 ): Parsed<Table> {
-  const known = byWrittenName(table);
   const parsed = Object.entries(named).map(([name, given]) => {
+    const known = byWrittenName(table);
     const found = known.get(name);
     if (found === undefined) {
       const names = [...known.keys()];

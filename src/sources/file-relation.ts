@@ -36,6 +36,8 @@ export class FileRelation implements Relation {
   readonly #examples = new Map<string, Example[]>();
   readonly #lineOf: (line: number) => number;
   #layout: Layout;
+  /** A glob asks each of its files for its columns several times. */
+  #described: { readonly layout: Layout; readonly fields: readonly Field[] } | undefined;
   #allKeysSeen: boolean;
   #furthest = 0;
 
@@ -65,12 +67,15 @@ export class FileRelation implements Relation {
 
   get columns(): readonly Field[] {
     const { dialect, columns } = this.#layout;
-    return columns.map((column) => {
+    if (this.#described?.layout === this.#layout) return this.#described.fields;
+    const fields = columns.map((column) => {
       const { name, type, declared } = column;
       if (dialect.format !== 'csv' || type !== 'text' || declared) return { name, type };
       const misfit = misfitOf(column, this.#examples.get(name) ?? [], dialect);
       return { name, type, misfit: misfit && { ...misfit, source: this.name } };
     });
+    this.#described = { layout: this.#layout, fields };
+    return fields;
   }
 
   get mayGrow(): boolean {
@@ -194,6 +199,7 @@ export class FileRelation implements Relation {
 
   /** Their lines count from `lines` line breaks past the first boundary. */
   #remember(examples: readonly Example[], lines: number): void {
+    this.#described = undefined;
     for (const example of examples) {
       const line = this.#lineOf(this.#layout.line + lines + example.line);
       const known = [...(this.#examples.get(example.column) ?? []), { ...example, line }];
