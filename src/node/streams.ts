@@ -37,12 +37,32 @@ export async function* decompress(
     'deflate-raw': zlib.createInflateRaw,
     brotli: zlib.createBrotliDecompress,
   }[format];
+  const damaged = (why: string): EddylineError =>
+    new EddylineError(SqlState.badFileFormat, `damaged or incomplete ${format} data (${why})`);
+  const inflater = create({ chunkSize: 256 << 10 });
+  /** How many bytes have come, and how many up to the last that is not zero. */
+  let [taken, filled] = [0, 0];
+  const chunks = (async function* (): AsyncGenerator<Uint8Array> {
+    for await (const chunk of compressed) {
+      const end = chunk.findLastIndex((byte) => byte !== 0) + 1;
+      if (end > 0) filled = taken + end;
+      taken += chunk.length;
+      yield chunk;
+    }
+  })();
   try {
-    // The pipeline's errors also come out of its last stream.
-    yield* pipeline(compressed, create({ chunkSize: 256 << 10 }), () => {});
+    // The pipeline's errors also come out of its last stream. It is not given the means to close the chunks.
+    yield* pipeline({ [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) }, inflater, () => {});
+    if (format !== 'gzip') return;
+    // zlib takes a zero after a member for padding, and drops whatever follows. A crash leaves such holes in logs.
+    const used = inflater.bytesWritten;
+    for await (const _ of chunks) if (filled > used) break;
+    if (filled > used) throw damaged('more follows a run of zeros');
   } catch (error) {
     if (error instanceof EddylineError || (error as NodeJS.ErrnoException).errno === undefined) throw error;
-    throw new EddylineError(SqlState.badFileFormat, `damaged or incomplete ${format} data (${messageOf(error)})`);
+    throw damaged(messageOf(error));
+  } finally {
+    chunks.return(undefined).catch(() => {});
   }
 }
 

@@ -64,6 +64,16 @@ test('a bomb is refused at its limit, and comes in small pieces until then', asy
   expect([total, largest]).toEqual([512 << 20, 128 << 10]);
 });
 
+test('gzip may end in zeros, but a member after them is not dropped in silence', async () => {
+  const [first, second] = [gzipSync('n\n1\n'), gzipSync('2\n')];
+  const read = (...parts: Uint8Array[]): Promise<unknown> =>
+    valuesOf(connectOnDisk(), `SELECT n FROM '${folderOf({ 'a.csv.gz': Buffer.concat(parts) })}/a.csv.gz'`);
+  for (const length of [1, (64 << 10) - first.length, 3 << 20]) {
+    expect(await read(first, Buffer.alloc(length))).toEqual([[1]]);
+    await expect(read(first, Buffer.alloc(length), second)).rejects.toThrow('damaged or incomplete gzip');
+  }
+});
+
 test('a window past the limit, and other compressions, are refused by name', async () => {
   await expect(inflate(Buffer.from('28b52ffd00a00100000000', 'hex'))).rejects.toThrow('window of more than 128 MB');
   await expect(inflate(Buffer.from('BZh91AY&SY...'))).rejects.toThrow('bzip2 is not supported');
