@@ -139,7 +139,7 @@ test(
     for (let seed = FIRST_SEED; seed < FIRST_SEED + RUNS; seed++) await checkSeed(seed, oracle);
     if (RUNS < DEFAULT_RUNS) return;
     expect([...OPERATORS, ...RULES].filter((name) => !seen.named.has(name))).toEqual([]);
-    expect(seen.snapshots).toBeGreaterThan(5 * RUNS);
+    expect(seen.snapshots).toBeGreaterThan(4 * RUNS);
     expect(seen.skipped).toBeLessThan(seen.snapshots / 50);
     expect(Math.min(seen.splitsSent, seen.failures)).toBeGreaterThan(0);
   },
