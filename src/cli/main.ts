@@ -9,8 +9,8 @@ import { stdin } from '../node/streams.ts';
 import { ExitStatus, UsageError } from './exit.ts';
 import { HELP, parseOptions, type Options } from './options.ts';
 import { stderr, stdout } from './output.ts';
-import { loadParserLightly } from './parser.ts';
 import { reportError, run } from './run.ts';
+import { loadParserLightly, optimiseSparinglyWithWorkers } from './v8.ts';
 
 const DEFAULT_CATALOG = 'eddyline.yaml';
 
@@ -26,6 +26,7 @@ async function main(args: readonly string[]): Promise<ExitStatus> {
   if (catalog !== undefined) await loadCatalog(session, catalog);
   const sql = interactive ? undefined : await readSql(options);
   await loadParserLightly();
+  optimiseSparinglyWithWorkers();
   try {
     if (sql !== undefined) return await run(session, sql, options);
     const { repl } = await import('./terminal/repl.ts');
