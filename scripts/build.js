@@ -28,31 +28,31 @@ const requireModules = {
   },
 };
 
-/** Every query loads these packages. In the bundle they share its cache, and Node need not look for them. */
+/** Every query loads these packages. In a bundle they share its cache, and Node need not find or analyse them. */
+const INLINED = { 'libpg-query': 'wasm/index.js', 'http-link-header': 'lib/link.js' };
+
+/** Makes the parser's loader an ES module. It looks in `__dirname` for its Wasm. */
+const LOADER_SCOPE = `export { PgQueryModule as default };
+  const module = {};
+  const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);
+  const __dirname = require('node:path').dirname(require.resolve('libpg-query'));`;
+
 const inlinePackages = {
   name: 'inline-packages',
   setup(builder) {
-    builder.onResolve({ filter: /^(libpg-query|http-link-header)$/ }, ({ path, kind }) =>
-      kind === 'require-resolve' ? { external: true } : { path: resolve(path), pluginData: { name: path } },
-    );
-    builder.onLoad({ filter: /node_modules/ }, ({ path, pluginData }) => {
-      const preamble = pluginData
-        ? `/*! ${licenceOf(pluginData.name)} */`
-        : // The parser's loader looks beside itself for its Wasm.
-          `const __dirname = require('node:path').dirname(require.resolve('libpg-query'));`;
-      return { contents: preamble + readFileSync(path, 'utf8') };
+    const prefixed = (prefix, path) => ({ contents: prefix + readFileSync(path, 'utf8') });
+    builder.onResolve({ filter: new RegExp(`^(${Object.keys(INLINED).join('|')})$`) }, ({ path: name }) => {
+      const folder = dirname(resolve(`${name}/package.json`));
+      const licence = readdirSync(folder).find((file) => file.startsWith('LICENSE'));
+      return { path: join(folder, INLINED[name]), pluginData: readFileSync(join(folder, licence), 'utf8') };
     });
+    builder.onLoad({ filter: /libpg-query\.js$/ }, ({ path }) => prefixed(LOADER_SCOPE, path));
+    builder.onLoad({ filter: /\.js$/ }, ({ path, pluginData }) => pluginData && prefixed(`/*! ${pluginData} */`, path));
     // It holds only types.
     builder.onResolve({ filter: /^@pgsql\/types$/ }, ({ path }) => ({ path, namespace: 'empty' }));
-    builder.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
+    builder.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: 'export {};' }));
   },
 };
-
-function licenceOf(name) {
-  const folder = dirname(resolve(`${name}/package.json`));
-  const file = readdirSync(folder).find((each) => each.startsWith('LICENSE'));
-  return `${name}: ${readFileSync(join(folder, file), 'utf8')}`;
-}
 
 /** A program is a launcher, a bundle in the form of one function, and V8's cache of that: see src/node/launch.ts. */
 async function buildProgram(name, entry) {
@@ -101,7 +101,14 @@ function run(args, stdout) {
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 await buildKernels();
 // In one file, the libraries that a lazily loaded module imports would be loaded at start-up.
-await build({ ...common, entryPoints: ['src/node/index.ts'], outdir: 'dist', format: 'esm', splitting: true });
+await build({
+  ...common,
+  entryPoints: ['src/node/index.ts'],
+  outdir: 'dist',
+  format: 'esm',
+  splitting: true,
+  plugins: [inlinePackages],
+});
 cacheAll(await buildProgram('worker', 'src/node/worker.ts'));
 run(['scripts/rehearse.js', await buildProgram('cli', 'src/cli/main.ts')], 'ignore');
 run([join(dirname(resolve('typescript/package.json')), 'bin/tsc'), '--project', 'tsconfig.build.json'], 'inherit');
