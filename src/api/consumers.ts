@@ -33,13 +33,16 @@ export async function collect<T>(
  */
 export function deliver(query: Query): AsyncGenerator<Delivery, void> {
   let delivered: { readonly ledger: Ledger; readonly marks: ReadonlyMap<number, Mark> } | undefined;
+  let redefined = false;
   return query.attempts(false, async function* (attempt) {
     const { execution, columns, program, awaited, watched, surprise } = attempt;
     const ledger = new Ledger(columns);
     let replaying = delivered;
+    redefined ||= surprise?.change.redefines === true;
     execution.stopAt(replaying?.marks);
     const caughtUp = (): void => {
-      if (replaying !== undefined && !ledger.confirms(replaying.ledger, program)) throw overtaken(surprise);
+      if (replaying !== undefined && !ledger.confirms(replaying.ledger, program, redefined)) throw overtaken(surprise);
+      redefined = false;
       replaying = undefined;
       execution.stopAt(undefined);
     };

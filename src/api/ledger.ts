@@ -29,9 +29,9 @@ export class Ledger {
     }
   }
 
-  /** A column that only passes a source's values on may have widened: each value is still the one in the source. */
-  confirms(delivered: Ledger, program: Program): boolean {
-    const passed = passedThrough(program);
+  /** Unless `exactly`, a column that only passes a source's values on may have widened: each is still the source's. */
+  confirms(delivered: Ledger, program: Program, exactly: boolean): boolean {
+    const passed = exactly ? [] : passedThrough(program);
     return (
       this.rows === delivered.rows &&
       delivered.#columns.every(({ name, type }, old) => {

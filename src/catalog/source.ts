@@ -183,12 +183,15 @@ export class SchemaChange extends Error {
   readonly line: number;
   /** How the user can declare the column, so that nothing needs to change. */
   readonly hint: string;
+  /** Some column's name now means another field, so its values are not just the old ones in a wider type. */
+  readonly redefines: boolean;
 
-  constructor(column: Field, line: number, hint: string) {
+  constructor(column: Field, line: number, hint: string, redefines = false) {
     super(`column "${column.name}" turned out to be ${column.type} at line ${line}`);
     this.column = column;
     this.line = line;
     this.hint = hint;
+    this.redefines = redefines;
   }
 }
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { all } from '../api/support.ts';
 import { database, everyArrival, rowsOf, sqlFor, URL, type Content } from './support.ts';
 
 const ALL = 'SELECT * FROM $doc';
@@ -51,6 +52,13 @@ describe('rows along a path', () => {
     const values: unknown[] = [];
     for await (const { c } of db.stream(sqlFor(ALL, 'xml', location, '//r', option))) values.push(c);
     expect(values).toEqual([...Array(20).fill(first), ['b', 'c']]);
+  });
+
+  test("but not past a late field that takes over an ancestor's name", async () => {
+    const [early, late] = [`<rs>${'<o id="1"><r n="1"/></o>'.repeat(20)}`, '<o id="2"><r id="x"/></o></rs>'];
+    const routes = { [URL]: { body: [{ bytes: early }, { bytes: late, delay: 500 }] } };
+    const rows = database({ routes }, { sampleBytes: 50, batchBytes: 50 }).stream(sqlFor(ALL, 'xml', URL, '/rs/o/r'));
+    await expect(all(rows)).rejects.toThrow('changes rows that were already delivered');
   });
 
   test('long texts, values and comments stay whole and apart', async () => {

@@ -259,11 +259,13 @@ export class PathRelation implements Relation, Document {
 
   #planAgain({ name, type, field }: PathColumn): never {
     this.#checkUnchanged();
+    const meanings = new Map(this.#published.map((column) => [column.name, column.field]));
     this.#publish();
+    const redefines = this.#published.some((column) => (meanings.get(column.name) ?? column.field) !== column.field);
     const reader = `read_${this.schema.document.format}`;
     const hint = `Name the columns that you want, and declare their types with the columns option of ${reader}.`;
     const [offset, lines] = field?.place ?? [0, 0];
-    throw new SchemaChange({ name, type }, this.lineAt(offset) + lines, hint);
+    throw new SchemaChange({ name, type }, this.lineAt(offset) + lines, hint, redefines);
   }
 
   /** Fields past the limit are not columns, which `*` must not hide. */
