@@ -174,10 +174,14 @@ export class Feed {
       }
     };
     this.#narrowing?.narrow(0, this.stopAt);
-    return this.#scan(this.table.relation, fanOut);
+    return this.#scan(this.table.relation, picks, fanOut);
   }
 
-  async *#scan(relation: Relation, fanOut: (batch: Batch) => void): AsyncGenerator<Admission> {
+  async *#scan(
+    relation: Relation,
+    picks: readonly number[][],
+    fanOut: (batch: Batch) => void,
+  ): AsyncGenerator<Admission> {
     const [narrowing, controller] = [this.#narrowing, this.#controller];
     if (narrowing?.isEmpty) return;
     const inBatches = this.stopAt !== undefined && !this.stopAt.ended && this.stopAt.records > 0;
@@ -186,7 +190,7 @@ export class Feed {
       if ('covers' in item) return;
       if (!(item instanceof Batch)) {
         this.#inSplits = true;
-        yield* parallelScan(item, this.leaves, fanOut, this.#options);
+        yield* parallelScan(item, this.leaves, picks, this.#options);
         this.#inSplits = false;
         continue;
       }
@@ -202,7 +206,7 @@ export class Feed {
       this.#controller = new AbortController();
       break;
     }
-    if (this.#controller !== controller) return yield* this.#scan(relation, fanOut);
+    if (this.#controller !== controller) return yield* this.#scan(relation, picks, fanOut);
     const source = this.table.name;
     throw new EddylineError(
       SqlState.ioError,

@@ -37,6 +37,17 @@ test.each([
   expect((await together.query(sql)).rows).toEqual(rows);
 });
 
+test.each([
+  `SELECT count(*), sum(x) FROM # AS f WHERE k < 9 AND x > (SELECT avg(x) FROM # WHERE k = f.k)`,
+  `SELECT k, count(*) FROM (SELECT k FROM # WHERE x < 3 UNION ALL SELECT id % 7 FROM #) AS u GROUP BY 1 ORDER BY 1`,
+  `SELECT count(*), max(note) FROM # WHERE k = (SELECT k FROM # WHERE 1 / (590000 - id) >= 0 LIMIT 1)`,
+])('the mentions that share a scan each have their own steps: %s', async (template) => {
+  const sql = template.replaceAll('#', `'${facts}'`);
+  let last;
+  for await (const snapshot of together.refine(sql, [], { every: 0 })) last = snapshot;
+  expect(last.rows).toEqual((await alone.query(sql)).rows);
+});
+
 test("a row's error comes through, and the threads go on working", async () => {
   await expect(together.query(`SELECT sum(1 / (id - 590000)) FROM '${facts}'`)).rejects.toMatchObject({
     code: '22012',

@@ -8,20 +8,27 @@ import type { FileAccess } from '../../host/host.ts';
 import type { Plan } from '../../plan/plan.ts';
 import { inputsOf } from '../../plan/tree.ts';
 import type { Memory } from '../../storage/pool.ts';
-import { readerOf, type Receipt, type Split, type SplitReader } from '../../sources/split-scan.ts';
+import { readerOf, type Receipt, type Split } from '../../sources/split-scan.ts';
 import { createOperator } from '../build.ts';
 import { Dataflow, Node } from '../dataflow.ts';
 import { seeded, taskOf, type Context, type Detached, type Operator, type Output, type Tuning } from '../operator.ts';
 import { moveProfile, newProfile, type Profile } from '../profile.ts';
 
 export interface Fragment {
-  readonly scan: Plan;
-  /** Only the last may be partial. */
-  readonly steps: readonly FragmentStep[];
+  /** One for each mention of the table that the scan serves. */
+  readonly branches: readonly Branch[];
   readonly tuning: Tuning;
   readonly timeZone: string;
-  /** The most memory that its joins and its partial step may hold on one thread, where nothing can be spilled. */
+  /** The most memory that a branch's joins and partial step may hold on one thread, where nothing can be spilled. */
   readonly allowance: number;
+}
+
+export interface Branch {
+  readonly scan: Plan;
+  /** Its columns among the split's. */
+  readonly picks: readonly number[];
+  /** Only the last may be partial. */
+  readonly steps: readonly FragmentStep[];
 }
 
 export interface FragmentStep extends Detached {
@@ -31,6 +38,10 @@ export interface FragmentStep extends Detached {
 
 export interface SplitResult {
   readonly receipt: Receipt;
+  readonly branches: readonly BranchResult[];
+}
+
+export interface BranchResult {
   readonly batches: readonly BatchData[];
   /** How many rows each step gave, other than a partial one. */
   readonly rows: readonly number[];
@@ -74,8 +85,14 @@ export function detachSteps(leaf: Node, reach: Reach): { steps: FragmentStep[]; 
   return { steps, nodes };
 }
 
-class FragmentRunner {
-  readonly #files: FileAccess;
+/** One branch's work on one split. */
+interface Pass {
+  consume(batch: Batch): void;
+  finish(): BranchResult;
+}
+
+class BranchRunner {
+  readonly #picks: readonly number[];
   readonly #context: Context;
   readonly #dataflow: Dataflow;
   /** The partial step. It starts empty for each split, so that a split's result stands or falls alone. */
@@ -85,13 +102,13 @@ class FragmentRunner {
   #warm = false;
 
   constructor(
-    { scan, steps, tuning, timeZone, allowance }: Fragment,
-    files: FileAccess,
+    { scan, picks, steps }: Branch,
+    { tuning, timeZone, allowance }: Fragment,
     memory: Memory,
     now: () => number,
   ) {
     this.#allowance = allowance;
-    this.#files = files;
+    this.#picks = picks;
     this.#context = { ...tuning, environment: { timeZone }, memory, random: seeded(tuning.seed), now, wait: () => {} };
     this.#condenser = steps.find((step) => step.partial);
     this.#multiplies = steps.some((step) => step.multiplies);
@@ -106,7 +123,7 @@ class FragmentRunner {
   }
 
   /** After a result with an error, or one that exploded, the runner is in no state to be used again. */
-  run(read: SplitReader): SplitResult {
+  begin(): Pass {
     const { nodes } = this.#dataflow;
     const memory = this.#context.memory.child();
     const condenser = this.#condenser && this.#operator(this.#condenser, { memory });
@@ -151,18 +168,19 @@ class FragmentRunner {
       }
     };
     for (const node of nodes) node.rows = 0;
-    const receipt = read(this.#files, (batch) => guarded(() => consume(batch)));
-    guarded(() => keep(condenser?.flush?.(true)));
-    memory.release();
-    return {
-      receipt,
-      batches: exploded() ? [] : batches,
-      rows: nodes.map((node) => node.rows),
-      profiles: [...nodes.slice(1).map(({ profile }) => moveProfile(profile)), condensing],
-      error,
-      exploded: exploded(),
-      heldBytes,
+    const finish = (): BranchResult => {
+      guarded(() => keep(condenser?.flush?.(true)));
+      memory.release();
+      return {
+        batches: exploded() ? [] : batches,
+        rows: nodes.map((node) => node.rows),
+        profiles: [...nodes.slice(1).map(({ profile }) => moveProfile(profile)), condensing],
+        error,
+        exploded: exploded(),
+        heldBytes,
+      };
     };
+    return { consume: (batch) => guarded(() => consume(batch.pick(this.#picks))), finish };
   }
 
   #operator({ plan, port, state }: FragmentStep, own: Pick<Context, 'memory' | 'profile'>): Operator {
@@ -176,21 +194,24 @@ class FragmentRunner {
   }
 }
 
-/** Runs splits of one fragment, making a new runner whenever the last has failed. */
+/** Runs splits of one fragment, making new runners whenever one has failed. */
 export function fragmentService(
   fragment: Fragment,
   files: FileAccess,
   memory: Memory,
   now: () => number,
 ): (split: Split) => Promise<SplitResult> {
-  let [runner, own]: [FragmentRunner | undefined, Memory] = [undefined, memory.child()];
+  let [runners, own]: [BranchRunner[] | undefined, Memory] = [undefined, memory.child()];
   return async (split) => {
     const read = await readerOf(split);
-    const result = (runner ??= new FragmentRunner(fragment, files, own, now)).run(read);
-    if (result.error !== undefined || result.exploded) {
+    runners ??= fragment.branches.map((branch) => new BranchRunner(branch, fragment, own.child(), now));
+    const passes = runners.map((runner) => runner.begin());
+    const receipt = read(files, (batch) => passes.forEach((pass) => pass.consume(batch)));
+    const branches = passes.map((pass) => pass.finish());
+    if (branches.some(({ error, exploded }) => error !== undefined || exploded)) {
       own.release();
-      [runner, own] = [undefined, memory.child()];
+      [runners, own] = [undefined, memory.child()];
     }
-    return result;
+    return { receipt, branches };
   };
 }

@@ -10,7 +10,14 @@ import type { Dataflow, Node } from '../dataflow.ts';
 import type { Admission } from '../feed.ts';
 import { taskOf, type Context, type Output, type Task } from '../operator.ts';
 import { moveProfile } from '../profile.ts';
-import { detachSteps, fragmentService, type Reach, type SplitResult } from './fragment.ts';
+import {
+  detachSteps,
+  fragmentService,
+  type Branch,
+  type BranchResult,
+  type Reach,
+  type SplitResult,
+} from './fragment.ts';
 import type { Job, ThreadPool } from './thread-pool.ts';
 
 /** How many rows may wait for an earlier split before no more splits are begun. */
@@ -31,32 +38,44 @@ export interface ParallelOptions {
 
 /** A fragment, ready to run here or on workers. */
 interface Pipeline {
-  readonly reach: Reach;
+  readonly outlets: readonly Outlet[];
   readonly endedNodes: number;
-  /** Its last step is partial. */
-  readonly condenses: boolean;
   readonly run: (split: Split) => Promise<SplitResult>;
   readonly job: Job;
-  /** Admits a result where the fragment's work ends. */
-  readonly admit: (result: SplitResult) => void;
 }
 
-/** With several leaves, which are mentions of one table, `fanOut` gets the scanned rows and the fragment has no steps. */
+/** A branch, and where its work ends in the dataflow. */
+interface Outlet {
+  readonly branch: Branch;
+  readonly reach: Reach;
+  /** Its last step is partial. */
+  readonly condenses: boolean;
+  readonly admit: (result: BranchResult) => void;
+}
+
+/** The leaves are mentions of one table, and `picks` their columns among the scan's. They get each split together. */
 export async function* parallelScan(
   scan: SplitScan,
   leaves: readonly Node[],
-  fanOut: (batch: Batch) => void,
+  picks: readonly (readonly number[])[],
   options: ParallelOptions,
 ): AsyncGenerator<Admission> {
-  const { host, threads } = options;
-  const pipelines = [pipelineFor(leaves, fanOut, { multiplying: true, partial: true }, options)];
+  const { dataflow, host, threads } = options;
+  const allowance = allowanceOf(options) / leaves.length;
+  const pipelineOf = (reaches: readonly Reach[]): Pipeline =>
+    pipelineFor(
+      leaves.map((leaf, i) => outletFor(leaf, picks[i], reaches[i], dataflow)),
+      allowance,
+      options,
+    );
+  const pipelines = [pipelineOf(leaves.map(() => ({ multiplying: true, partial: true })))];
   const finished = new Map<number, { readonly result: SplitResult; readonly by: Pipeline }>();
   const running = new Map<number, Promise<void>>();
   let [begun, waitingRows] = [0, 0];
-  const [allowance, lent] = [allowanceOf(options), options.context.memory.child()];
+  const lent = options.context.memory.child();
   const finish = (result: SplitResult, by: Pipeline): void => {
     finished.set(result.receipt.index, { result, by });
-    waitingRows += rowsIn(result);
+    waitingRows += rowsIn(result.branches);
   };
   const mostWaiting = Math.min(MAX_WAITING_ROWS, options.context.memory.limit / BUDGET_PER_WAITING_ROW);
   const mayBegin = (): boolean =>
@@ -92,25 +111,31 @@ export async function* parallelScan(
       }
       const { result, by } = entry;
       finished.delete(next);
-      waitingRows -= rowsIn(result);
+      waitingRows -= rowsIn(result.branches);
       // Workers have pools of their own, so the budget is charged for them here.
-      lent.reserve(Math.max(0, (threads.count - 1) * Math.min(result.heldBytes, allowance) - lent.bytes));
-      const reach = {
-        multiplying: current.reach.multiplying && !result.exploded,
-        partial: current.reach.partial && !(by.condenses && (condensedLittle(result) || result.heldBytes > allowance)),
-      };
+      const held = result.branches.reduce((sum, { heldBytes }) => sum + Math.min(heldBytes, allowance), 0);
+      lent.reserve(Math.max(0, (threads.count - 1) * held - lent.bytes));
+      const reaches = result.branches.map((branch, i): Reach => {
+        const { multiplying, partial } = current.outlets[i].reach;
+        const wasteful = by.outlets[i].condenses && (condensedLittle(branch) || branch.heldBytes > allowance);
+        return { multiplying: multiplying && !branch.exploded, partial: partial && !wasteful };
+      });
+      const shortened = current.outlets.some(
+        ({ reach }, i) => reach.multiplying !== reaches[i].multiplying || reach.partial !== reaches[i].partial,
+      );
       // Once another input has ended, a fragment may reach further, or have a key filter to apply.
-      const stale = current.endedNodes !== options.dataflow.endedNodes;
-      if (stale || reach.multiplying !== current.reach.multiplying || reach.partial !== current.reach.partial)
-        pipelines.push(pipelineFor(leaves, fanOut, reach, options));
-      const again = result.exploded ? scan.split(next) : scan.accept(result.receipt);
+      if (shortened || current.endedNodes !== dataflow.endedNodes) pipelines.push(pipelineOf(reaches));
+      const again = result.branches.some(({ exploded }) => exploded) ? scan.split(next) : scan.accept(result.receipt);
       if (again !== undefined) {
         const latest = pipelines[pipelines.length - 1];
         finish(await latest.run(again), latest);
         continue;
       }
       next++;
-      yield { records: result.receipt.rows, apply: () => by.admit(result) };
+      yield {
+        records: result.receipt.rows,
+        apply: () => by.outlets.forEach(({ admit }, i) => admit(result.branches[i])),
+      };
     }
   } finally {
     await Promise.all(pipelines.map(({ job }) => job.close()));
@@ -123,37 +148,40 @@ function allowanceOf({ context, threads }: ParallelOptions): number {
 }
 
 /** If most rows are groups of their own, grouping them in each split only does the work twice. */
-function condensedLittle(result: SplitResult): boolean {
-  return rowsIn(result) > Math.max(BATCH_ROWS, (result.rows.at(-1) as number) / 2);
+function condensedLittle(result: BranchResult): boolean {
+  return rowsIn([result]) > Math.max(BATCH_ROWS, (result.rows.at(-1) as number) / 2);
 }
 
-function rowsIn({ batches }: SplitResult): number {
-  return batches.reduce((sum, batch) => sum + batch.length, 0);
+function rowsIn(results: readonly BranchResult[]): number {
+  return results.flatMap(({ batches }) => batches).reduce((sum, batch) => sum + batch.length, 0);
 }
 
-function pipelineFor(
-  leaves: readonly Node[],
-  fanOut: (batch: Batch) => void,
-  reach: Reach,
-  options: ParallelOptions,
-): Pipeline {
+function pipelineFor(outlets: readonly Outlet[], allowance: number, options: ParallelOptions): Pipeline {
   const { dataflow, context, host, threads } = options;
-  const { steps, nodes } = leaves.length === 1 ? detachSteps(leaves[0], reach) : { steps: [], nodes: [] };
   const { routing, seed, batchRows, maxRecursionDepth, maxRecursionRows, environment, memory, now } = context;
   const fragment = {
-    scan: leaves[0].plan,
-    steps,
+    branches: outlets.map(({ branch }) => branch),
     tuning: { routing, seed, batchRows, maxRecursionDepth, maxRecursionRows },
     timeZone: environment.timeZone,
-    allowance: allowanceOf(options),
+    allowance,
   };
-  const last = nodes.at(-1);
+  return {
+    outlets,
+    endedNodes: dataflow.endedNodes,
+    run: fragmentService(fragment, host, memory.child(), now),
+    job: threads.open(fragment),
+  };
+}
+
+function outletFor(leaf: Node, picks: readonly number[], reach: Reach, dataflow: Dataflow): Outlet {
+  const { steps, nodes } = detachSteps(leaf, reach);
+  const last = nodes.at(-1) ?? leaf;
   const partial = steps.at(-1)?.partial ?? false;
-  const admit = ({ batches, rows, profiles, error }: SplitResult): void => {
+  const admit = ({ batches, rows, profiles, error }: BranchResult): void => {
+    if (leaf.state !== 'open') return;
     if (error !== undefined) throw new EddylineError(error.code, error.message, error);
     const inputs = batches.map((data) => Batch.fromData(data));
-    if (last === undefined) return inputs.forEach(fanOut);
-    for (const [i, node] of [leaves[0], ...nodes.slice(0, -1)].entries()) node.rows += rows[i];
+    for (const [i, node] of [leaf, ...nodes].slice(0, -1).entries()) node.rows += rows[i];
     for (const [i, node] of nodes.entries()) moveProfile(profiles[i], node.profile);
     const operator = last.operator;
     dataflow.admit(
@@ -163,14 +191,7 @@ function pipelineFor(
         : inputs.values(),
     );
   };
-  return {
-    reach,
-    endedNodes: dataflow.endedNodes,
-    condenses: partial,
-    run: fragmentService(fragment, host, memory.child(), now),
-    job: threads.open(fragment),
-    admit,
-  };
+  return { branch: { scan: leaf.plan, picks, steps }, reach, condenses: partial, admit };
 }
 
 function* absorbing(partials: readonly Batch[], absorb: (partial: Batch) => Output): Task {

@@ -36,7 +36,10 @@ export function serveFragments(port: Port, files: FileAccess, now: () => number)
     } else {
       try {
         const result = (await job?.run(request.split)) as SplitResult;
-        reply({ kind: 'done', result }, buffersOf(result.batches));
+        reply(
+          { kind: 'done', result },
+          result.branches.flatMap(({ batches }) => buffersOf(batches)),
+        );
       } catch (thrown) {
         reply({ kind: 'failed', error: EddylineError.from(thrown).toData() });
       }
