@@ -7,6 +7,8 @@ import type { Flow } from './profile.ts';
 const TRIAL_PERIOD_ROWS = 8192;
 const TRIAL_PERIOD_BATCHES = 32;
 const TRIAL_ROWS = 32;
+/** The period doubles up to this factor while trials only confirm what is known. */
+const MAX_BACK_OFF = 8;
 
 /** A fan-out is the average over about this many of the latest rows. */
 const MEMORY_ROWS = 1024;
@@ -30,6 +32,8 @@ export class Step<T> {
   fanOut = 0;
   /** Milliseconds for each row in. */
   cost = USUAL_COST_MS;
+  /** Set when a count is far from the expected, and cleared by whoever has acted on it. */
+  surprised = false;
   readonly #flow: Flow;
   /** How many rows `fanOut` rests on. */
   #evidence = 0;
@@ -44,7 +48,10 @@ export class Step<T> {
     this.#flow.rowsIn += rowsIn;
     this.#flow.rowsOut += Math.round(rowsOut);
     const expected = this.fanOut * rowsIn;
-    if ((rowsOut - expected) ** 2 > SURPRISE ** 2 * Math.max(expected, rowsOut)) this.#evidence = 0;
+    if ((rowsOut - expected) ** 2 > SURPRISE ** 2 * Math.max(expected, rowsOut)) {
+      this.#evidence = 0;
+      this.surprised = true;
+    }
     this.fanOut = (this.fanOut * this.#evidence + rowsOut) / (this.#evidence + rowsIn);
     this.#evidence = Math.min(this.#evidence + rowsIn, MEMORY_ROWS);
     if (rowsIn >= TIMED_ROWS && ms > 0) this.cost += RECENCY * (Math.min(ms / rowsIn, 4 * this.cost) - this.cost);
@@ -57,6 +64,7 @@ export class Router<T> {
   readonly #context: Context;
   /** How much of the period between trials has passed. */
   #sinceTrial = 1;
+  #backOff = 1;
 
   constructor(steps: readonly Step<T>[], context: Context) {
     this.#steps = steps;
@@ -69,8 +77,11 @@ export class Router<T> {
     const { routing, random } = this.#context;
     if (routing === 'fixed' || (steps.length < 2 && !steps.at(0)?.optional) || length === 0) return steps;
     this.#sinceTrial += Math.max(length / TRIAL_PERIOD_ROWS, 1 / TRIAL_PERIOD_BATCHES);
-    if (this.#sinceTrial >= 1) {
+    if (steps.some(({ surprised }) => surprised)) this.#backOff = 1;
+    if (this.#sinceTrial >= this.#backOff) {
       this.#sinceTrial = 0;
+      this.#backOff = Math.min(2 * this.#backOff, MAX_BACK_OFF);
+      for (const step of steps) step.surprised = false;
       const rows = spread(length);
       for (const step of steps) step.record(rows.length, trial(step.action, rows));
     }
