@@ -192,6 +192,14 @@ test('a slow stand-in for a hung mirror does not keep a healthy one out', async 
   expect(net.elapsed()).toBeLessThan(6000);
 });
 
+test.each([
+  [csvOf(ROWS), ROWS.length],
+  [new Uint8Array(0), 0],
+])('an empty file is the table only if every mirror agrees (%#)', async (other, n) => {
+  const net = await mirrors({ body: '' }, { body: other });
+  expect(await streamed(net, 'SELECT count(*) AS n FROM t')).toEqual([{ n }]);
+});
+
 test('a mirror that lacks a column gives no NULLs for it', async () => {
   const net = await mirrors(served(csvOf(ROWS), { hangs: true }), served(csvOf(ROWS.map(({ id }) => ({ id })))), {
     key: 'id',

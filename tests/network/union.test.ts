@@ -146,3 +146,8 @@ test.each([
   const text = `apis: { x: { base_url: "https://x.test" } }\ntables: { t: ${table} }`;
   await expect(parseCatalog(text, 'c.yaml', { environment: {} })).rejects.toThrow(message);
 });
+
+test('a column that only a lost optional entry has is NULL, in an incomplete answer', async () => {
+  const { db } = await union(CSV, { status: 403 }, {}, [{}, { optional: true }]);
+  expect(await db.query('SELECT DISTINCT "by" FROM t')).toMatchObject({ status: 'incomplete', rows: [{ by: null }] });
+});

@@ -61,7 +61,7 @@ function bindScan({ key, kind }: TableReference, qualifier: string | undefined, 
       estimatedRows: relation.estimatedRows ?? UNKNOWN_ROWS,
     },
     outputs: columns.map((column, i) => ({ name: column.name, column, hidden: relation.columns[i].hidden })),
-    growing: relation.mayGrow || relation.blank ? [key] : [],
+    growing: relation.mayGrow || binder.showsNothing(key) ? [key] : [],
   };
 }
 

@@ -38,7 +38,13 @@ export class Mirrors extends Collector {
   async open(): Promise<void> {
     const { key, lookups } = this.collection;
     const needs = [...key, ...(lookups?.lookups ?? []).flatMap((lookup) => lookup.needs)];
-    await this.#firstTo((member) => this.require(member, needs));
+    await this.#firstTo(async (member) => {
+      const relation = await this.require(member, needs);
+      const empty = relation.columns.length === 0 && relation.api === undefined && !(await relation.survey?.(true));
+      // More likely a failed upload than an empty table, unless no mirror says otherwise.
+      if (empty && this.members.some((other) => other !== member && other.failure === undefined))
+        throw new EddylineError(SqlState.badFileFormat, 'it is empty');
+    });
     this.#model = this.#leader;
   }
 
