@@ -26,7 +26,7 @@ export function draft(path: string, givenMode?: number): Draft {
   const target = nodeFiles.realPath(path);
   const temporary = join(dirname(target), `.eddyline-${crypto.randomUUID()}.tmp`);
   const mode = givenMode ?? writing(path, () => modeOf(path, target));
-  const fd = writing(path, () => openSync(temporary, 'wx', mode));
+  let fd: number;
   const file: Draft = {
     append: (bytes) => writing(path, () => writeFileSync(fd, bytes)),
     commit() {
@@ -45,8 +45,14 @@ export function draft(path: string, givenMode?: number): Draft {
       rmSync(temporary, { force: true });
     },
   };
+  // Before the file exists, so that no signal can come between.
   if (unfinished.size === 0) watchExit('prependListener');
-  unfinished.add(file);
+  try {
+    fd = writing(path, () => openSync(temporary, 'wx', mode));
+    unfinished.add(file);
+  } finally {
+    if (unfinished.size === 0) watchExit('off');
+  }
   return file;
 }
 
