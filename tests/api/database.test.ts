@@ -137,13 +137,15 @@ describe('a slow source', () => {
 
 test('a query that cannot spill stops at its memory limit, and gives everything back', async () => {
   const { db, session } = connectTo({}, { memory: '2MB' });
+  const columns = [
+    { name: 'id', type: 'bigint' },
+    { name: 'page', type: 'text' },
+  ];
+  const fetch = ([id]) => Promise.resolve((wanted) => batchOf(wanted, [{ id, page: 'x'.repeat(100_000) }]));
+  db.register('pages', { open: () => Promise.resolve({ columns, lookups: [{ needs: ['id'], fetch }] }) });
   await expect(
-    db.query(
-      "WITH RECURSIVE r (n, t) AS (SELECT 1, '' UNION SELECT n + 1, repeat('x', 100000) FROM r WHERE n < 1000) SELECT count(*) FROM r",
-    ),
-  ).rejects.toMatchObject({
-    code: '53200',
-  });
+    db.query('SELECT sum(length(page)) FROM generate_series(1, 1000) AS id JOIN pages USING (id)'),
+  ).rejects.toMatchObject({ code: '53200' });
   expect(session.pool.used).toBe(0);
 });
 
