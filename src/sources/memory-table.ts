@@ -1,12 +1,13 @@
 /** A table made by CREATE TABLE. It lasts as long as its connection, outside the memory limit, as its user's own data does. */
 import { COVERED, type Relation, type ScanRequest, type Source } from '../catalog/source.ts';
 import type { Batch } from '../data/batch.ts';
+import { rowsIn } from '../data/concatenate.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import { formatValue } from '../data/text-form.ts';
 import type { Field } from '../data/types.ts';
 import type { Expression, TypeName } from '../sql/ast.ts';
 import type { Named } from '../sql/matching.ts';
-import { rowsIn, Segments } from './segments.ts';
+import { Segments } from './segments.ts';
 import type { Splittable } from './split-scan.ts';
 
 export interface TableColumn extends Field, Named {

@@ -1,8 +1,8 @@
 /** The rows of a table in memory. Most lie in segments: large batches in shared memory, which any thread can read. */
 import { Batch, BATCH_ROWS, type BatchData } from '../data/batch.ts';
+import { concatenated, rowsIn, textBytesIn } from '../data/concatenate.ts';
 import { withScratch } from '../data/scratch.ts';
 import type { Type } from '../data/types.ts';
-import { numberVector, textVector, valuesOf, vectorOf, type Nulls, type Vector } from '../data/vector.ts';
 import type { SplitReader, SplitScan } from './split-scan.ts';
 
 const SEGMENT_ROWS = 1 << 16;
@@ -40,12 +40,11 @@ export class Segments {
         last && last.length <= 4 * batch.length + 64 && last.length + batch.length <= BATCH_ROWS;
         last = tail.at(-1)
       ) {
-        batch = joined([tail.pop() as Batch, batch], this.#types, ArrayBuffer);
+        batch = concatenated([tail.pop() as Batch, batch], this.#types);
       }
       tail.push(batch);
-      if (rowsIn(tail) < SEGMENT_ROWS && total(tail.flatMap((each) => each.columns()).map(textBytes)) < SEGMENT_BYTES)
-        continue;
-      [sealed, tail] = [[...sealed, joined(tail, this.#types, globalThis.SharedArrayBuffer ?? ArrayBuffer)], []];
+      if (rowsIn(tail) < SEGMENT_ROWS && textBytesIn(tail) < SEGMENT_BYTES) continue;
+      [sealed, tail] = [[...sealed, concatenated(tail, this.#types, globalThis.SharedArrayBuffer ?? ArrayBuffer)], []];
     }
     return new Segments(this.#types, sealed, tail);
   }
@@ -85,63 +84,4 @@ export function memoryReader({ index, batches }: MemorySplit): SplitReader {
     for (const data of batches) for (const chunk of Batch.fromData(data).chunks()) withScratch(() => consume(chunk));
     return { index, rows: rowsIn(batches) };
   };
-}
-
-export function rowsIn(batches: readonly { readonly length: number }[]): number {
-  return total(batches.map(({ length }) => length));
-}
-
-function total(numbers: readonly number[]): number {
-  return numbers.reduce((sum, each) => sum + each, 0);
-}
-
-function textBytes(vector: Vector): number {
-  return vector.layout === 'text' ? vector.bytes.length : 0;
-}
-
-type Storage = new (bytes: number) => ArrayBufferLike;
-
-function joined(batches: readonly Batch[], types: readonly Type[], storage: Storage): Batch {
-  const lengths = batches.map(({ length }) => length);
-  const columns = types.map((type, index) =>
-    joinedVector(
-      batches.map((batch) => batch.column(index)),
-      lengths,
-      type,
-      storage,
-    ),
-  );
-  return Batch.of(total(lengths), columns);
-}
-
-function joinedVector(parts: readonly Vector[], lengths: readonly number[], type: Type, storage: Storage): Vector {
-  const rows = total(lengths);
-  const nulls: Nulls = parts.some((part) => part.nulls?.includes(1)) ? new Uint8Array(new storage(rows)) : null;
-  const firsts = lengths.map((_, i) => total(lengths.slice(0, i)));
-  for (const [i, part] of parts.entries()) if (part.nulls !== null) nulls?.set(part.nulls, firsts[i]);
-
-  if (parts.every((part) => part.layout === 'text')) {
-    const bytes = new Uint8Array(new storage(total(parts.map(textBytes))));
-    const [starts, ends] = [new Int32Array(new storage(4 * rows)), new Int32Array(new storage(4 * rows))];
-    for (let i = 0, offset = 0; i < parts.length; offset += parts[i++].bytes.length) {
-      bytes.set(parts[i].bytes, offset);
-      setShifted(starts, firsts[i], parts[i].starts, offset);
-      setShifted(ends, firsts[i], parts[i].ends, offset);
-    }
-    return textVector(bytes, starts, ends, nulls);
-  }
-  if (parts.every((part) => part.layout === 'number') && parts.every(({ scale }) => scale === parts[0].scale)) {
-    const values = new Float64Array(new storage(8 * rows));
-    for (const [i, part] of parts.entries()) values.set(part.values, firsts[i]);
-    return numberVector(values, nulls, parts[0].scale);
-  }
-  const whole = vectorOf(
-    type,
-    parts.flatMap((part) => valuesOf(type, part)),
-  );
-  return whole.layout === 'object' ? whole : joinedVector([whole], [rows], type, storage);
-}
-
-function setShifted(to: Int32Array, first: number, from: Int32Array, shift: number): void {
-  for (let i = 0; i < from.length; i++) to[first + i] = from[i] + shift;
 }

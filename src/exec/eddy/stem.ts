@@ -147,8 +147,9 @@ export class Stem {
   ): Generator<Pairs> {
     const next = key.columns.length === 0 ? undefined : this.#indexes.get(key.columns.join())?.next;
     const walk: Walk = { heads, next, horizon, most, retired, probe: 0, row: heads.at(0) ?? NO_ROW, taken: 0 };
-    while (walk.probe < heads.length) {
-      const room = Math.min(this.#context.batchRows, next?.length === 0 ? heads.length : heads.length * horizon);
+    // The room grows with the matches, since a small batch seldom has many.
+    for (let fanOut = next?.length === 0 ? 1 : 8; walk.probe < heads.length; fanOut *= 8) {
+      const room = Math.min(this.#context.batchRows, heads.length * Math.min(fanOut, Math.max(horizon, 1)));
       const [probing, stored] = [newInts(room), newInts(room)];
       const count = followChains(walk, probing, stored);
       if (count > 0) yield { probing: probing.subarray(0, count), stored: stored.subarray(0, count) };

@@ -2,14 +2,16 @@
  * A fragment is the work that can be done on one split of a file without the rest of the query: scan, filter,
  * project, probe SteMs that have ended, and condense. It is plain data, and the same code runs it on every thread.
  */
-import type { Batch, BatchData } from '../../data/batch.ts';
+import { Batch, type BatchData } from '../../data/batch.ts';
+import { concatenated, rowsIn, textBytesIn } from '../../data/concatenate.ts';
 import { EddylineError, type ErrorData } from '../../data/errors.ts';
 import type { FileAccess } from '../../host/host.ts';
 import type { Plan } from '../../plan/plan.ts';
-import { inputsOf } from '../../plan/tree.ts';
+import { columnsOf, inputsOf } from '../../plan/tree.ts';
 import type { Memory } from '../../storage/pool.ts';
 import { readerOf, type Receipt, type Split } from '../../sources/split-scan.ts';
 import { createOperator } from '../build.ts';
+import { typesOf } from '../columns.ts';
 import { Dataflow, Node } from '../dataflow.ts';
 import { seeded, taskOf, type Context, type Detached, type Operator, type Output, type Tuning } from '../operator.ts';
 import { moveProfile, newProfile, type Profile } from '../profile.ts';
@@ -58,6 +60,7 @@ export interface BranchResult {
 /** What one split may give, and how many steps its tasks may take. Each is a few tenths of a second's work. */
 const MAX_OUTPUT_ROWS = 4e6;
 const MAX_STEPS = 5000;
+const MAX_COALESCED_BYTES = 1 << 20;
 
 /**
  * The first batch goes through in pieces this small. V8 optimises a long loop during its first call, before it has
@@ -172,7 +175,7 @@ class BranchRunner {
       guarded(() => keep(condenser?.flush?.(true)));
       memory.release();
       return {
-        batches: exploded() ? [] : batches,
+        batches: exploded() ? [] : condenser === undefined ? this.#coalesced(batches) : batches,
         rows: nodes.map((node) => node.rows),
         profiles: [...nodes.slice(1).map(({ profile }) => moveProfile(profile)), condensing],
         error,
@@ -181,6 +184,16 @@ class BranchRunner {
       };
     };
     return { consume: (batch) => guarded(() => consume(batch.pick(this.#picks))), finish };
+  }
+
+  /** What a selective step leaves of each batch is too little to be worth sending and scheduling on its own. */
+  #coalesced(batches: readonly BatchData[]): readonly BatchData[] {
+    const small = rowsIn(batches) <= this.#context.batchRows && batches.every(({ weights }) => weights === null);
+    if (!small || batches.length < 2) return batches;
+    const parts = batches.map((data) => Batch.fromData(data));
+    if (textBytesIn(parts) > MAX_COALESCED_BYTES) return batches;
+    const whole = concatenated(parts, typesOf(columnsOf(this.#dataflow.root.plan)));
+    return [{ length: whole.length, columns: whole.columns(), weights: null }];
   }
 
   #operator({ plan, port, state }: FragmentStep, own: Pick<Context, 'memory' | 'profile'>): Operator {
