@@ -5,6 +5,7 @@ import { onAbort } from '../io/abort.ts';
 import type { OpenTable } from '../plan/bind/binder.ts';
 import type { Program, Scan } from '../plan/plan.ts';
 import { programNodes } from '../plan/tree.ts';
+import { SplitCache } from '../sources/split-cache.ts';
 import { buildDataflow } from './build.ts';
 import type { Dataflow, Node } from './dataflow.ts';
 import { Feed, type Mark } from './feed.ts';
@@ -84,6 +85,16 @@ export class Execution {
         dataflow: this.dataflow,
       });
     });
+    for (const [key, { relation }] of tables) {
+      const feeds = this.feeds.filter((feed) => feed.key === key);
+      if (feeds.length < 2) continue;
+      const cache = new SplitCache(
+        relation,
+        feeds.map(({ request }) => request),
+        context.memory,
+      );
+      for (const feed of feeds) feed.cache = cache;
+    }
   }
 
   get finished(): boolean {

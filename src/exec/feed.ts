@@ -1,10 +1,11 @@
 /** One read of one table, on its way into the dataflow. */
-import type { Relation, ScanRequest, SourceFilter } from '../catalog/source.ts';
+import { COVERED, type Relation, type ScanRequest, type SourceFilter } from '../catalog/source.ts';
 import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Scan } from '../plan/plan.ts';
 import type { OpenTable } from '../plan/bind/binder.ts';
 import { partsOf } from '../sources/parts.ts';
+import type { SplitCache } from '../sources/split-cache.ts';
 import type { Node } from './dataflow.ts';
 import { Narrowing, type Narrowed } from './keys/narrowing.ts';
 import type { Operator } from './operator.ts';
@@ -34,6 +35,8 @@ export class Feed {
   state: 'waiting' | 'reading' | 'done' | 'stopped' = 'waiting';
   /** While set, the feed goes only this far. */
   stopAt: Mark | undefined;
+  /** Shared with the table's other feeds, if it has any. */
+  cache: SplitCache | undefined;
   readonly #request: ScanRequest;
   readonly #narrowing: Narrowing | undefined;
   readonly #options: ParallelOptions;
@@ -186,7 +189,8 @@ export class Feed {
     if (narrowing?.isEmpty) return;
     const inBatches = this.stopAt !== undefined && !this.stopAt.ended && this.stopAt.records > 0;
     const threads = inBatches ? undefined : this.#options.threads.count;
-    for await (const item of partsOf(relation, this.request, threads, controller.signal)) {
+    const cached = threads === undefined ? undefined : this.cache?.splits(this.request, threads);
+    for await (const item of cached ? [cached, COVERED] : partsOf(relation, this.request, threads, controller.signal)) {
       if ('covers' in item) return;
       if (!(item instanceof Batch)) {
         this.#inSplits = true;

@@ -5,10 +5,11 @@ import type { FileAccess } from '../host/host.ts';
 import { chainedReader, type ChainedSplit } from './file-set/chain.ts';
 import type { GroupSplit } from './parquet/split.ts';
 import { memoryReader, type MemorySplit } from './segments.ts';
+import { keepingReader, type KeptSplit } from './split-cache.ts';
 import * as text from './splits.ts';
 
 /** Plain data. */
-export type Split = text.Split | GroupSplit | MemorySplit | ChainedSplit;
+export type Split = text.Split | GroupSplit | MemorySplit | ChainedSplit | KeptSplit;
 
 /** Plain data too. Each kind of split adds what its scan needs to know. */
 export interface Receipt {
@@ -54,6 +55,7 @@ export type SplitReader = (files: FileAccess, consume: (batch: Batch) => void) =
 export async function readerOf(split: Split): Promise<SplitReader> {
   if ('inner' in split) return chainedReader(split, await readerOf(split.inner));
   if ('batches' in split) return memoryReader(split);
+  if ('keep' in split) return keepingReader(split);
   if ('format' in split) return (await import('./parquet/split.ts')).groupReader(split);
   return (files, consume) => text.readSplit(split, files, consume);
 }

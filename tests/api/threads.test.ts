@@ -28,6 +28,7 @@ test.each([
   `SELECT note, sum(x), min(id), count(*) FROM '${facts}' GROUP BY 1 ORDER BY 1`,
   `SELECT name, sum(x) FROM '${facts}' JOIN '${names}' USING (k) GROUP BY 1 ORDER BY 1`,
   `SELECT name, count(*) FROM '${facts}' LEFT JOIN '${names}' USING (k) GROUP BY 1 ORDER BY 1`,
+  `SELECT count(*), sum(id) FROM '${facts}' AS f WHERE x > (SELECT avg(x) FROM '${facts}' WHERE k = f.k)`,
   `SELECT id, note FROM '${facts}' WHERE k = 3`,
   `SELECT id FROM '${facts}' ORDER BY x DESC LIMIT 5 OFFSET 2`,
   `SELECT count(*) FROM '${facts}' AS f JOIN '${names}' AS n ON f.k % 10 = n.k % 10`,
