@@ -26,3 +26,19 @@ test('Snappy agrees with the libraries in both directions, and the checksum with
     expect(crc32(bytes) >>> 0).toBe(zlibCrc32(bytes));
   }
 });
+
+test('Snappy refuses a short match that reaches before the output or past its end, and a literal that is cut', () => {
+  const decode = (size: number, ...elements: number[]): number[] => [
+    ...QUICK.get('SNAPPY')(Uint8Array.of(size, 3 << 2, 1, 2, 3, 4, ...elements), size),
+  ];
+  expect(decode(8, 1, 4)).toEqual([1, 2, 3, 4, 1, 2, 3, 4]);
+  expect(decode(8, 1, 3)).toEqual([1, 2, 3, 4, 2, 3, 4, 2]);
+  for (const [size, ...elements] of [
+    [8, 1, 5],
+    [8, 1, 0],
+    [7, 1, 4],
+    [8, 3 << 2, 9],
+    [6, 6, 4],
+  ])
+    expect(() => decode(size, ...elements)).toThrow('does not give the size');
+});

@@ -32,6 +32,21 @@ export function copyMatch(to: i32, offset: i32, size: i32): void {
   else for (; to < end; to++) store<u8>(to, load<u8>(to - offset));
 }
 
+// What a Snappy tag says of a short element: its size, which of the next two bytes make its offset, and what to add to
+// that. A literal is given its size for an offset. An element that is not short has a size that nothing has room for.
+const SIZE = 0;
+const OFFSET_MASK = 4;
+const OFFSET_BASE = 8;
+const ELEMENTS = memory.data(256 * 16, 16);
+for (let tag = 0; tag < 256; tag++) {
+  const kind = tag & 3;
+  const size = kind === 1 ? ((tag >> 2) & 7) + 4 : (tag >> 2) + 1;
+  const element = ELEMENTS + tag * 16;
+  store<i32>(element, size <= 16 && kind < 3 ? size : i32.MAX_VALUE, SIZE);
+  store<i32>(element, (1 << (8 * kind)) - 1, OFFSET_MASK);
+  store<i32>(element, kind === 0 ? size : kind === 1 ? (tag >> 5) << 8 : 0, OFFSET_BASE);
+}
+
 /** Gives the size of the result, or -1 if the input is damaged or the result does not fit. */
 export function decodeSnappy(): i32 {
   const end = INPUT + length;
@@ -42,7 +57,17 @@ export function decodeSnappy(): i32 {
   while (load<u8>(at++) >= 0x80);
   while (at < end) {
     const tag = i32(load<u8>(at++));
-    let size = (tag >> 2) + 1;
+    const element = ELEMENTS + tag * 16;
+    let size = load<i32>(element, SIZE);
+    const back = (i32(load<u16>(at)) & load<i32>(element, OFFSET_MASK)) + load<i32>(element, OFFSET_BASE);
+    // One vector moves a short literal or match alike, which spares a branch that cannot be predicted.
+    if (((back - size) | (to - first - back) | (limit - to - size)) >= 0) {
+      v128.store(to, v128.load(select<i32>(to - back, at, tag & 3)));
+      to += size;
+      at += select<i32>(tag & 3, (tag >> 2) + 1, tag & 3);
+      continue;
+    }
+    size = (tag >> 2) + 1;
     if ((tag & 3) === 0) {
       if (size > 60) {
         const bytes = size - 60;
