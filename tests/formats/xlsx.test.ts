@@ -215,3 +215,12 @@ describe('COPY', () => {
     expect(existsSync(path)).toBe(false);
   });
 });
+
+test('a row of spaces is blank, but a row of NULLs that COPY wrote is a record', async () => {
+  const cleared = row(text('a'), text('b')) + row(text(' '), text('')) + row(number(1), number(2));
+  expect(await rowsOf(saved({ sheets: { s: cleared } }))).toEqual([{ a: 1n, b: 2n }]);
+  const path = newPath();
+  await db.query(`COPY (SELECT * FROM (VALUES (NULL), ('x'), (' '), (NULL), (NULL)) AS t (a)) TO '${path}'`);
+  expect(await rowsOf(path)).toEqual([null, 'x', ' ', null, null].map((a) => ({ a })));
+  expect(await rowsOf(path, "range => 'A1:A5'")).toHaveLength(4);
+});

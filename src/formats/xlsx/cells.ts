@@ -3,6 +3,8 @@ import { MICROS_PER_SECOND, SECONDS_PER_DAY } from '../../data/calendar.ts';
 import { formatDate, formatTime } from '../../data/datetime-format.ts';
 import { formatExact, parseExact, type Exact } from '../../data/exact.ts';
 
+/** A workbook names the program that last saved it. */
+export const APPLICATION = 'Eddyline';
 export const MAX_ROWS = 1 << 20;
 export const MAX_COLUMNS = 1 << 14;
 /** The significant digits that spreadsheets keep and show. */

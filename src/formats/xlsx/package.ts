@@ -1,5 +1,5 @@
 /** The fixed parts of a workbook of one sheet, as it is written. */
-import { escapeText } from './cells.ts';
+import { APPLICATION, escapeText } from './cells.ts';
 
 const DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
 const SCHEMAS = 'http://schemas.openxmlformats.org';
@@ -66,7 +66,7 @@ export function partsAround(sheetName: string): [path: string, xml: string][] {
       'xl/styles.xml': 'styles',
     }),
     '_rels/.rels': relationships({ officeDocument: 'xl/workbook.xml' }),
-    'xl/workbook.xml': `<workbook ${MAIN} xmlns:r="${RELATIONSHIPS}">${sheets}</workbook>`,
+    'xl/workbook.xml': `<workbook ${MAIN} xmlns:r="${RELATIONSHIPS}"><fileVersion appName="${APPLICATION}"/>${sheets}</workbook>`,
     'xl/_rels/workbook.xml.rels': relationships({ worksheet: 'worksheets/sheet1.xml', styles: 'styles.xml' }),
     'xl/styles.xml': styles(),
   }).map(([path, xml]) => [path, DECLARATION + xml]);

@@ -57,7 +57,8 @@ export class SheetCsv implements XmlHandler {
       yield encodeUtf8(this.#csv);
       this.#csv = '';
     }
-    yield encodeUtf8(`${this.#csv}\n`);
+    const lastRow = this.#book.exported ? Math.min(this.#row, this.#bounds.bottom, MAX_ROWS) : 0;
+    yield encodeUtf8(this.#csv + '\n'.repeat(1 + Math.max(lastRow - this.#writtenRow, 0)));
   }
 
   /** The row that a line of the CSV belongs to. */
@@ -128,6 +129,8 @@ export class SheetCsv implements XmlHandler {
   }
 
   #quoted(text: string): string {
+    // A row that was cleared with the space bar is blank.
+    if (!this.#book.exported && /^ *$/.test(text)) return text;
     if (!/["\r\n]/.test(text)) return text === this.#options.nullText ? '' : `"${text}"`;
     const line = this.#row + this.#innerBreaks.length;
     for (const [index] of [...text.matchAll(/\r\n?|\n/g)].entries()) this.#innerBreaks.push(line + index);

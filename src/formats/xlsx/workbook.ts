@@ -5,7 +5,7 @@ import { decodeUtf8 } from '../../data/utf8.ts';
 import type { Host } from '../../host/host.ts';
 import type { Input } from '../../io/input.ts';
 import { XmlParser, type Attribute, type XmlHandler } from '../xml/parser.ts';
-import { EPOCH_1900, EPOCH_1904, shownBy, unescapeText, type Shown } from './cells.ts';
+import { APPLICATION, EPOCH_1900, EPOCH_1904, shownBy, unescapeText, type Shown } from './cells.ts';
 import { damaged, ZipReader, type Entry } from './zip.ts';
 
 /** They are held in memory. */
@@ -36,6 +36,8 @@ export interface Workbook {
   readonly styles: readonly Shown[];
   /** The serial number of 1970-01-01. */
   readonly epoch: number;
+  /** It is as COPY wrote it, so every row is a record, however blank. */
+  readonly exported: boolean;
 }
 
 interface Sheet {
@@ -81,14 +83,16 @@ export async function openWorkbook(input: Input, wanted: string | number | undef
   if (sheet === undefined) throw damaged(`the sheet ${excerpt(chosen.name)} is missing`);
 
   const pathOf = (type: string): string => parts.find((part) => part.type === type)?.path ?? `xl/${type}.xml`;
-  const system = book.find(({ name }) => name === 'workbookPr')?.attributes ?? [];
+  const setting = (element: string, name: string): string =>
+    attribute(book.find((each) => each.name === element)?.attributes ?? [], name) ?? '';
   return {
     zip,
     sheet,
     visible: sheets.filter(({ hidden }) => !hidden).map(({ name }) => name),
     strings: await sharedStrings(zip, pathOf('sharedStrings')),
     styles: stylesIn(await elementsOf(zip, pathOf('styles'))),
-    epoch: ['1', 'true'].includes(attribute(system, 'date1904') ?? '') ? EPOCH_1904 : EPOCH_1900,
+    epoch: ['1', 'true'].includes(setting('workbookPr', 'date1904')) ? EPOCH_1904 : EPOCH_1900,
+    exported: setting('fileVersion', 'appName') === APPLICATION,
   };
 }
 
@@ -165,7 +169,7 @@ async function parse(zip: ZipReader, path: string, handler: XmlHandler): Promise
   while ((await chunks.next()).done !== true);
 }
 
-const WANTED_ELEMENTS = new Set(['Relationship', 'workbook', 'workbookPr', 'sheet', 'numFmt', 'xf']);
+const WANTED_ELEMENTS = new Set(['Relationship', 'workbook', 'fileVersion', 'workbookPr', 'sheet', 'numFmt', 'xf']);
 
 async function elementsOf(zip: ZipReader, path: string): Promise<Element[]> {
   const elements: Element[] = [];

@@ -25,7 +25,13 @@ export const read: Reader<'xlsx'> = async (file, options, context) => {
   // A range begins with its header, and leaves no titles to look for.
   const skip = options.range?.top === undefined ? options.skip : Math.max(options.range.top - 1, options.skip ?? 0);
   const sniffHead = (head: Uint8Array, last: boolean): ReturnType<typeof sniff> => {
-    const found = sniff('csv', head, last, { ...options, skip, fromSheet: true }, timeZone);
+    const found = sniff(
+      'csv',
+      head,
+      last,
+      { keepBlankRows: book.exported, ...options, skip, fromSheet: true },
+      timeZone,
+    );
     return found?.kind === 'fault' ? { ...found, line: sheet.rowOf(found.line + 1) - 1 } : found;
   };
   const sample = await takeSample(resource, sizes.sampleBytes, sniffHead, context);
