@@ -1,8 +1,10 @@
 import { readCsvPreamble } from './csv/preamble.ts';
 import { survey } from './decoder.ts';
 import { faultAt, notUtf8 } from './faults.ts';
+import { widen } from './inference.ts';
 import { readJsonPreamble } from './json/preamble.ts';
-import type { Fault, FormatName, ReadOptions, Sniffed } from './layout.ts';
+import { DECIMAL_COMMA, WARY_OF_POINTS } from './kernels/abi.ts';
+import type { Fault, FormatName, Layout, ReadOptions, Sniffed } from './layout.ts';
 
 /** Past so many blank lines under a header, the wait for a first record is given up. */
 const MAX_BLANK_BYTES = 1 << 20;
@@ -34,7 +36,13 @@ export function sniff(
   if (surveyed.kind === 'fault') return { ...surveyed, line: untyped.line - 1 + surveyed.line };
   const { layout, examples, consumed, rows } = surveyed;
   if (rows === 0 && !last && consumed < MAX_BLANK_BYTES) return undefined;
-  return { kind: 'sniffed', layout, examples, recordBytes: rows === 0 ? 0 : consumed / rows };
+  return { kind: 'sniffed', layout: waryOfPoints(layout), examples, recordBytes: rows === 0 ? 0 : consumed / rows };
+}
+
+/** Beside a column of decimal commas, 1.234 may well be a whole number, whatever the delimiter. */
+function waryOfPoints(layout: Layout): Layout {
+  if (!layout.columns.some(({ type, seen }) => type !== 'text' && (seen & DECIMAL_COMMA) !== 0)) return layout;
+  return { ...layout, columns: layout.columns.map((column) => widen(column, WARY_OF_POINTS)) };
 }
 
 export function byteOrderMarkSize(bytes: Uint8Array): number {

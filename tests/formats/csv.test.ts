@@ -17,6 +17,10 @@ describe('as people save it', () => {
     ['blank lines in one column', 'a\r\n1\r\n\r\n2\r\n', ['a'], [[1], [null], [2]]],
     ['rows of delimiters', 'a,b\n1,x\n,\n,,,\n', ['a', 'b'], [[1, 'x']]],
     ['rows of delimiters, kept', 'a,b\n1,x\n,\n,,,\n', ['a', 'b'], [[1, 'x'], [null, null]], { keep_blank_rows: true }],
+    ['rows of NULLs under a header that says so', '"a,b","c",d\n,,\n1,2,3\n', ['a,b', 'c', 'd'], [[null, null, null], [1, 2, 3]]],
+    ['rows of delimiters under quoted names', '"a","b"\n,\n1,2\n', ['a', 'b'], [[1, 2]]],
+    ['one column that holds semicolons', 'tags\na;b\nc;d\n', ['tags'], [['a;b'], ['c;d']]],
+    ['the markers of statistical offices', 'a,b\n1,..\n:,2\n', ['a', 'b'], [[1, null], [null, 2]]],
     ['blank lines after one column', 'a\n1\n\n \n', ['a'], [[1]]],
     ['spaces after delimiters', 'a, "b, c", d\n1, "x, ""y""" , z \n2, , " "\n', ['a', 'b, c', 'd'], [[1, 'x, "y"', 'z'], [2, null, ' ']]],
     ['spaces kept on request', 'a, b\n1, x\n', ['a', 'b'], [[1, ' x']], { trim: false }],
@@ -85,6 +89,10 @@ describe('headers', () => {
     expect([table.names.map((name) => name.replace(' ', '-')).join(' '), table.rows.length]).toEqual([names, count]);
   });
 
+  test('a decimal comma puts the 1.234 of other columns in doubt', () => {
+    expect(read('csv', 'a\tb\n1.230\t1,5\n').rows).toEqual([['1.230', '1.5']]);
+  });
+
   test('a late value under no name adds its column, in its place', () => {
     const table = read('csv', `,a,b,\n${',1,x,\n'.repeat(80)},2,y,z\n7,3,y,\n`, { step: 400 });
     expect([table.names, ...table.rows.slice(-2)]).toEqual([
@@ -102,6 +110,7 @@ describe('faults', () => {
     ['a,b\n1,"x\ny"\n2,"z\n3,w\n', 4, /never closed/, /doubled/],
     ['a,b\r\n1,2\r\n"x"y,3\r\n', 3, /follows a closing quote/, /doubled/],
     ['a,b\r1,2\r\rbreak\r3,4\r', 4, /expected 2 fields but found 1/, /skip/],
+    ['a,b\n1,2\n\nSource: a census\n', 4, /expected 2 fields but found 1/, /footnote/],
     ['a,b\n1,2\n1,2,3', 3, /expected 2 fields but found 3/, /Quote/],
     ['amount\n1,5\n2,5\n', 2, /expected 1 field but found 2/, /delimiter/],
     ['name\nSmith, Jo\nDoe, Al\n', 2, /expected 1 field but found 2/, /Quote/],

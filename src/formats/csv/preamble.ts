@@ -13,16 +13,18 @@ import { readHead, type HeadRow } from './head.ts';
 import { findHeader, hasValues, isEvident, type Header } from './header.ts';
 import { nextLine } from './lines.ts';
 import { nameColumns } from './names.ts';
+import { announcesNullRows } from './null-rows.ts';
 import { EMPTY_QUOTES } from './scanner.ts';
 
-/** The layout with no types inferred yet, from `start` on; undefined if more bytes are needed. */
+/** The layout with no types inferred yet, from `origin` on; undefined if more bytes are needed. */
 export function readCsvPreamble(
   bytes: Uint8Array,
-  start: number,
+  origin: number,
   last: boolean,
   options: ReadOptions,
   timeZone: string,
 ): Layout | Fault | undefined {
+  let start = origin;
   const announced = announcedDelimiter(bytes.subarray(start));
   for (let skip = Math.max(options.skip ?? 0, announced === undefined ? 0 : 1); skip > 0; skip--) {
     const next = nextLine(bytes, start);
@@ -40,6 +42,9 @@ export function readCsvPreamble(
   if (rows === undefined || 'kind' in rows) return rows;
   const header = headerAmong(rows, options);
   const top = rows.at(header.first);
+  // The delimiter was found below a line that is no title after all, but the name of the only column.
+  if (named === undefined && delimiter !== COMMA && top?.cells.length === 1)
+    return readCsvPreamble(bytes, origin, last, { ...options, delimiter: ',' }, timeZone);
   const skipped = top === undefined ? 0 : linesBefore(bytes, top.start);
   if (header.rivalled === true) {
     return faultAt(skipped, {
@@ -58,11 +63,14 @@ export function readCsvPreamble(
   const found = nameColumns(written, Math.max(width, otherWidth), body, options.columns ?? new Map(), given);
   if ('code' in found) return faultAt(skipped, found);
 
+  const allQuoted = !fromSheet && quotesEverything(rows.slice(header.first));
+  const asWritten = !fromSheet && !allQuoted && skipped === 0 && header.rows === 1;
+  const { keepBlankRows = asWritten && announcesNullRows(rows[0], delimiter) } = options;
   const dialect: CsvDialect = {
     format: 'csv',
     delimiter,
-    nullText: options.nullText ?? (!fromSheet && quotesEverything(rows.slice(header.first)) ? EMPTY_QUOTES : ''),
-    habits: habitsOf(options, padsFields(rows.slice(header.first))),
+    nullText: options.nullText ?? (allQuoted ? EMPTY_QUOTES : ''),
+    habits: habitsOf({ ...options, keepBlankRows }, padsFields(rows.slice(header.first))),
     given,
     width,
     otherWidth,

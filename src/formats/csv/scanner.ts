@@ -12,6 +12,10 @@ export const MAX_COLUMNS = 16_384;
 export const EMPTY_QUOTES = '""';
 
 const QUOTING_HINT = 'A field that starts with a quote must end with one, and each quote inside it must be doubled.';
+const SHORT_ROW_HINT =
+  'If the line is a footnote or a remark, remove it. If it is a record, give it a delimiter for each missing field. Quote any field that holds a line break. The option skip => n passes over lines above the header.';
+const LONG_ROW_HINT =
+  "Quote any field that holds the delimiter. The option skip => n passes over lines above the header, delimiter => ';' sets the delimiter, and trim => true allows spaces around quotes.";
 
 export type Syntax = Pick<CsvDialect, 'delimiter' | 'habits' | 'width' | 'otherWidth'>;
 
@@ -104,9 +108,10 @@ function describe(problem: number, width: number): Problem {
   const code = SqlState.badFileFormat;
   if (problem === UNCLOSED_QUOTE) return { code, message: 'a quote is never closed', hint: QUOTING_HINT };
   if (problem === TEXT_AFTER_QUOTE) return { code, message: 'text follows a closing quote', hint: QUOTING_HINT };
+  const found = kernels().raggedWidth.value;
   return {
     code,
-    message: `expected ${width} ${width === 1 ? 'field' : 'fields'} but found ${kernels().raggedWidth.value}`,
-    hint: "Quote any field that holds the delimiter. The option skip => n passes over lines above the header, delimiter => ';' sets the delimiter, and trim => true allows spaces around quotes.",
+    message: `expected ${width} ${width === 1 ? 'field' : 'fields'} but found ${found}`,
+    hint: found < width ? SHORT_ROW_HINT : LONG_ROW_HINT,
   };
 }

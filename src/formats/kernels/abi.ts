@@ -71,7 +71,7 @@ export const SHORT_YEAR = 1 << 25;
 export const WARY_OF_POINTS = 1 << 26;
 
 /** What people write for a missing value, as words.ts takes a list. The last two are dashes in UTF-8. */
-export const MARKERS = 'na n/a null nan - none #n/a \\n n.a. nil -- ? . \xe2\x80\x93 \xe2\x80\x94 ';
+export const MARKERS = 'na n/a null nan - none #n/a \\n n.a. nil -- ? . .. ... : \xe2\x80\x93 \xe2\x80\x94 ';
 
 // A file's habits, as bits.
 export const JSON_SYNTAX = 1;
