@@ -25,10 +25,12 @@ export interface TextCells {
   /** The page being filled, and how much of it is. */
   page: number;
   filled: number;
+  /** The length of the longest value. */
+  longest: number;
 }
 
 export function textCells(): TextCells {
-  return { layout: 'text', spans: [], heap: [], page: -1, filled: PAGE_BYTES };
+  return { layout: 'text', spans: [], heap: [], page: -1, filled: PAGE_BYTES, longest: 0 };
 }
 
 /** Brings the cells and the vector to one scale and appends it, or returns false if an exact number would not fit. */
@@ -63,6 +65,7 @@ export function appendText(cells: TextCells, size: number, { bytes, starts, ends
       setInt(spans, at + 1, intAt(spans, at - 1));
       continue;
     }
+    if (length > cells.longest) cells.longest = length;
     if (length >= PAGE_BYTES / 4) {
       const own = memory.oversized(length);
       own.set(bytes.subarray(starts[i], ends[i]));
@@ -79,6 +82,13 @@ export function appendText(cells: TextCells, size: number, { bytes, starts, ends
     copyWords(from, starts[i], length, heap[cells.page], cells.filled);
     cells.filled += length;
   }
+}
+
+/** How many bytes `readText` copies for rows[i], if it starts reading at rows[first]. */
+export function copiedBytes({ spans, heap }: TextCells, rows: Int32Array, i: number, first: number): number {
+  const [page, span] = [intAt(spans, 2 * rows[i]), intAt(spans, 2 * rows[i] + 1)];
+  if (i > first && page === intAt(spans, 2 * rows[i - 1]) && span === intAt(spans, 2 * rows[i - 1] + 1)) return 0;
+  return span === -1 ? heap[page].byteLength : span & 0xffff;
 }
 
 /** Neighbouring rows that share their bytes in the store share them in the vector too. */

@@ -2,12 +2,16 @@ import { Batch, BATCH_ROWS, type Weights } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
 import type { Type } from '../data/types.ts';
 import { rowRange } from '../data/vector.ts';
+import { copiedBytes } from './cells.ts';
 import { appendColumn, readColumn, storedColumn, type StoredColumn } from './column.ts';
 import { appendDoubles, grow, readDoubles, type Doubles } from './paged.ts';
 import type { Memory } from './pool.ts';
 
 /** An index has up to four ints for each row, and an int must be able to count them. */
 const MAX_ROWS = 2 ** 29 - 2 ** 16;
+
+/** About the most text that should be read into one batch. */
+const BATCH_BYTES = 2 << 20;
 
 /** A store as plain data. Another thread can read it, if its pages are shared and it no longer changes. */
 export interface RowStoreData {
@@ -71,7 +75,26 @@ export class RowStore {
     const length = rows?.length ?? this.size;
     for (let start = 0; start < length; start += BATCH_ROWS) {
       const end = Math.min(start + BATCH_ROWS, length);
-      yield rows?.subarray(start, end) ?? rowRange(start, end);
+      const some = rows?.subarray(start, end) ?? rowRange(start, end);
+      for (const [from, to] of this.pieces(some)) yield some.subarray(from, to);
     }
+  }
+
+  /** Cuts a list of rows so that no piece has too much text. A row that only repeats its neighbour adds none. */
+  pieces(rows: Int32Array): [from: number, to: number][] {
+    const texts = this.data.columns.map(({ cells }) => cells).filter((cells) => cells.layout === 'text');
+    const widest = texts.reduce((sum, { longest }) => sum + longest, 0);
+    if (widest * rows.length <= BATCH_BYTES) return [[0, rows.length]];
+    const pieces: [number, number][] = [];
+    for (let from = 0, to = 0; from < rows.length; from = to) {
+      for (let bytes = 0; to < rows.length; to++) {
+        let added = 0;
+        for (const cells of texts) added += copiedBytes(cells, rows, to, from);
+        if (added > 0 && bytes >= BATCH_BYTES) break;
+        bytes += added;
+      }
+      pieces.push([from, to]);
+    }
+    return pieces;
   }
 }

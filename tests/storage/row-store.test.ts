@@ -63,3 +63,13 @@ test('text may be empty, fill a page exactly, or be larger than one', () => {
     dice,
   );
 });
+
+test('wide rows are read a few at a time, but for those that repeat their neighbour', () => {
+  const store = RowStore.empty(['text'], usedMemory().memory);
+  store.append(Batch.fromRows(['text'], [['a'.repeat(1 << 20)], ['b'.repeat(1 << 20)], ['c'], ['d']]));
+  const lengths = (row: (i: number) => number): number[] =>
+    Array.from(store.batches(Int32Array.from({ length: 1000 }, (_, i) => row(i))), ({ length }) => length);
+  expect(lengths((i) => i % 2)).toEqual(Array.from({ length: 500 }, () => 2));
+  expect(lengths((i) => Math.floor(i / 500))).toEqual([1000]);
+  expect(lengths((i) => (i === 7 ? 0 : 2 + (i % 2)))).toEqual([1000]);
+});
