@@ -127,7 +127,8 @@ class SegmentTree {
         stretch === undefined
           ? this.#combine(this.#whole(2 * node, level - 1), this.#whole(2 * node + 1, level - 1))
           : this.#part(stretch, stretch.start, stretch.end);
-      known.set(node, result);
+      // A copy, since a string that is a slice of its stretch's text would keep all of that in memory.
+      known.set(node, typeof result === 'string' ? structuredClone(result) : result);
     }
     return known.get(node) as Value;
   }
