@@ -32,6 +32,13 @@ export function quotesEverything(table: readonly HeadRow[]): boolean {
   return table.length > 1 && table.every(({ quoted }) => !quoted.includes(false));
 }
 
+/** Where only text is in quotes, as on a sheet, a first row of `"100","250"` above bare numbers is names. */
+export function quotesNames([first, ...body]: readonly HeadRow[]): boolean {
+  const isName = (cell: string, field: number): boolean =>
+    /^\d+$/.test(cell) && body.every(({ quoted }) => !quoted[field]);
+  return body.length > 0 && !first.quoted.includes(false) && first.cells.some(isName);
+}
+
 /** R begins each record with a name of its own, in quotes as the header's are, and gives that column no heading. */
 export function hasRowNames(header: HeadRow, body: readonly HeadRow[], delimiter: number): boolean {
   const width = header.cells.length;

@@ -41,12 +41,18 @@ export function hasValues({ cells }: Row): boolean {
 export function findHeader(rows: readonly Row[], { header, skip }: Given): Header {
   if (rows.length === 0 || header === false) return { first: 0, rows: 0, names: [] };
   const table = new Table(rows);
-  const found = skip === undefined ? (table.overValues() ?? table.underTitles()) : 0;
+  const found = skip === undefined && !headsIndexedColumn(rows) ? (table.overValues() ?? table.underTitles()) : 0;
   if (found === 0 && header === undefined && table.isRecord(0)) return { first: 0, rows: 0, names: [] };
   const rivalled = table.holdsTableAbove(found);
   const upper = [found - 1, found].find((index) => table.splitsHeader(index));
   if (upper === undefined || header === true) return { first: found, rows: 1, names: rows[found].cells, rivalled };
   return { first: upper, rows: 2, names: joinedNames(rows[upper], rows[upper + 1]), rivalled };
+}
+
+/** As in `,home town` right above `Ann,Oslo`. A title would not begin to the right of its table. */
+function headsIndexedColumn([first, second]: readonly Row[]): boolean {
+  const isPair = first.cells.length === 2 && second?.cells.length === 2;
+  return isPair && first.cells[0] === '' && second.cells[0] !== '' && !second.afterGap;
 }
 
 /** A name in the upper row spans the blanks after it, as a merged cell does. */
@@ -107,9 +113,9 @@ class Table {
     const { cells, afterGap } = rows[index];
     if (below.length === 0 ? !afterGap : 2 * below.filter((size) => size > 1).length < below.length) return 0;
     if (this.isRecord(index) || this.#repeats(index)) return index - 1;
-    // One word above "Smith, John" is more likely the name of the only column, or of the one beside an index.
+    // One word above "Smith, John" is more likely the name of the only column.
     const title = rows[index - 1];
-    const isWord = (title.cells.length === 1 || title.cells[0] === '') && !/\s/.test(title.cells.join(''));
+    const isWord = title.cells.length === 1 && !/\s/.test(title.cells.join(''));
     const mayBeName = isWord && !afterGap && !isNote(title) && cells.length === 2;
     return mayBeName && this.#namedColumns(index).length === 0 ? 0 : index;
   }

@@ -6,7 +6,7 @@ import { faultAt, MAX_RECORD_BYTES, recordTooLong } from '../faults.ts';
 import { ANY_WIDTH, COMMA } from '../kernels/abi.ts';
 import { linesBefore } from '../kernels/kernels.ts';
 import type { CsvDialect, Fault, Layout, ReadOptions } from '../layout.ts';
-import { hasRowNames, otherWidthOf, padsFields, quotesEverything, sectionHeadings } from './body.ts';
+import { hasRowNames, otherWidthOf, padsFields, quotesEverything, quotesNames, sectionHeadings } from './body.ts';
 import { givenKindsOf, habitsOf } from './conventions.ts';
 import { detectDelimiter, isPadded, isRegular } from './delimiter.ts';
 import { readHead, type HeadRow } from './head.ts';
@@ -114,6 +114,8 @@ function firstRows(
 /** Lines of prose have a space after each comma too, and a line above them is then the name of their column. */
 function headerAmong(rows: readonly HeadRow[], options: ReadOptions): Header {
   const header = findHeader(rows, options);
+  if (header.rows === 0 && options.header === undefined && quotesNames(rows))
+    return findHeader(rows, { ...options, header: true });
   if (header.first === 0 || rows[0].cells.length > 1 || options.trim !== undefined) return header;
   const table = rows.slice(header.first);
   const isProse = table[0].padded && !table[0].afterGap && !table.some(hasValues);

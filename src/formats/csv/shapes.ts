@@ -2,12 +2,12 @@
 import { MONTH_NAMES } from '../../data/calendar.ts';
 import { MARKERS } from '../kernels/abi.ts';
 
-/** `digits` are dates, times, ranges and the like. */
+/** `digits` are dates, times, ranges, bounds, percentages and the like. */
 export type Shape = 'blank' | 'text' | 'boolean' | 'year' | 'number' | 'digits';
 
 const LONGEST_VALUE = 60;
 const MISSING = new Set(MARKERS.split(' '));
-const NUMBER = /^[^\d]{0,3}\d[\d.,'\s]*[^\d]{0,3}$/;
+const NUMBER = /^[^\d<>]{0,3}\d[\d.,'\s]*[^\d%+]{0,3}$/;
 const WORDS_IN_VALUES = new RegExp(
   `(?<=\\d)(?:e[+-]?\\d+$|t(?=\\d)|z$)|\\b(?:${MONTH_NAMES.map((name) => `${name}|${name.slice(0, 3)}`).join('|')}|am|pm|utc)\\b`,
   'gi',
