@@ -16,7 +16,7 @@ import { guessElementStart, guessSequenceStart } from './json/guess-start.ts';
 import type { Decoder, Layout } from './layout.ts';
 
 export { survey } from './decoder.ts';
-export type { Decoder, Fault, FormatName, Layout, Widened, Window } from './layout.ts';
+export type { Decoder, Fault, Layout, Widened, Window } from './layout.ts';
 export { readOptions } from './options.ts';
 export { sniff } from './sniff.ts';
 
