@@ -16,6 +16,8 @@ import { RestRelation } from './rest/rest-relation.ts';
 export interface Combinable extends Field {
   /** An XML child that repeats somewhere, and so is an array in every row. */
   readonly repeats?: boolean;
+  /** As bits, what other files have settled of a doubtful spelling. If it changes, so do values that were read. */
+  readonly spelling?: number;
   /** A field of the rows' ancestor, which has this name only while no row's own field does. */
   readonly inherited?: boolean;
 }
@@ -48,6 +50,7 @@ function wider(a: Combinable, b: Combinable): Combinable {
     hidden: a.hidden && b.hidden,
     repeats: a.repeats || b.repeats,
     inherited: a.inherited && b.inherited,
+    spelling: (a.spelling ?? 0) | (b.spelling ?? 0) || undefined,
   };
 }
 

@@ -145,3 +145,16 @@ test.each([
   await expect(connectOnDisk().query(`COPY (SELECT 1) ${rest.replace('@', folder)}`)).rejects.toThrow(message);
   expect(contents(folder)).toEqual({});
 });
+
+test.each([
+  "(1, 'a'), (NULL, NULL), (2, 'b'), (NULL, NULL)",
+  "(NULL, NULL), ('', NULL), ('', ''), ('a', 'b')",
+  "('a'), (NULL), (NULL)",
+  "('a', ' x'), (' ', ' ')",
+  "('a;b;c'), ('d;e;f'), ('g;h;i')",
+])('CSV of %s reads back as it was', async (values) => {
+  const [db, path, query] = [connectOnDisk(), `${folderOf({})}/a.csv`, `SELECT * FROM (VALUES ${values}) AS t`];
+  const expected = await valuesOf(db, query);
+  expect(await valuesOf(db, `COPY (${query}) TO '${path}'`)).toEqual([[expected.length]]);
+  expect(await valuesOf(db, `SELECT * FROM '${path}'`)).toEqual(expected);
+});

@@ -365,3 +365,35 @@ test('a tar archive is not read as text', async () => {
   const folder = folderOf({ 'a.tar.gz': gzipSync('a.csv\0\0\0ustar\0id\n1\n\0\0') });
   await expect(valuesOf(connectOnDisk(), `SELECT * FROM '${folder}/a.tar.gz'`)).rejects.toThrow('tar archive');
 });
+
+describe('a spelling that one file leaves open', () => {
+  test.each([
+    ['01/02/2024', '13/02/2024', ['2024-02-01', '2024-02-13']],
+    ['01.02.2024', '02.13.2024', ['2024-01-02', '2024-02-13']],
+    ['1.234', '"1.234,5"', [1234, 1234.5]],
+    ['NA', '2', [2, null]],
+  ])('%s is settled by %s in another, however late', async (open, telling, expected) => {
+    for (const rows of [0, 40]) {
+      const late = `k,v\n${`x,${open}\n`.repeat(rows)}x,${telling}\n`;
+      for (const [a, b] of [
+        [`k,v\nx,${open}\n`, late],
+        [late, `k,v\nx,${open}\n`],
+      ]) {
+        const sql = `SELECT DISTINCT v FROM '${folderOf({ 'a.csv': a, 'b.csv': b })}/*.csv' ORDER BY v`;
+        expect((await valuesOf(connectOnDisk({ sizes: SMALL }), sql)).flat()).toEqual(expected);
+      }
+    }
+  });
+
+  test('stays open if the others disagree, or have another delimiter', async () => {
+    const folder = folderOf({
+      'a.csv': 'd,n\n01/02/2024,1.234\n',
+      'b.csv': 'd,n\n13/02/2024,1\n',
+      'c.csv': 'd,n\n02/13/2024,1\n',
+      'd.csv': 'd;n\n13/02/2024;2,5\n',
+    });
+    const db = connectOnDisk();
+    expect(await valuesOf(db, `SELECT sum(n) FROM '${folder}/*.csv'`)).toEqual([[5.734]]);
+    await expect(db.query(`SELECT max(d) FROM '${folder}/*.csv'`)).rejects.toThrow(/day or the month first/);
+  });
+});

@@ -6,6 +6,7 @@ const CARRIAGE_RETURN = 0x0d;
 const SPACE = 0x20;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const DELIMITERS = encodeUtf8(',;|\t');
 
 /** A 1 in each byte of a word. */
 const ONES = 0x01010101;
@@ -37,21 +38,24 @@ function copyPlain(text: DataView, start: number, end: number, special: number, 
 export interface CsvSpelling {
   readonly delimiter: number;
   readonly nullText: Uint8Array;
+  /** Also quotes what a reader could take for layout: leading white space, or that and the other usual delimiters. */
+  readonly guard?: 'padding' | 'delimiters';
 }
 
-/** Quoted only where RFC 4180 needs it, and where it would be taken for NULL. */
+/** Quoted only where RFC 4180 needs it, and where it would be taken for NULL or for layout. */
 export function writeCsvText(
   text: DataView,
   start: number,
   end: number,
-  { delimiter, nullText }: CsvSpelling,
+  { delimiter, nullText, guard }: CsvSpelling,
   out: DataView,
   at: number,
 ): number {
   const stop = copyPlain(text, start, end, delimiter, out, at);
   const likeNull = start === end || (end - start === nullText.length && holds(text, start, nullText));
-  if (stop === end && !likeNull) return at + end - start;
-  const quoted = likeNull || needsQuotes(text, stop, end, delimiter);
+  const misleading = likeNull || (guard !== undefined && looksLikeLayout(text, start, end, guard));
+  if (stop === end && !misleading) return at + end - start;
+  const quoted = misleading || needsQuotes(text, stop, end, delimiter);
   if (quoted) out.setUint8(at++, QUOTE);
   for (let i = start; i < end; i++) {
     const byte = text.getUint8(i);
@@ -60,6 +64,12 @@ export function writeCsvText(
   }
   if (quoted) out.setUint8(at++, QUOTE);
   return at;
+}
+
+function looksLikeLayout(text: DataView, start: number, end: number, guard: CsvSpelling['guard']): boolean {
+  if (text.getUint8(start) <= SPACE) return true;
+  if (guard === 'delimiters') for (let i = start; i < end; i++) if (DELIMITERS.includes(text.getUint8(i))) return true;
+  return false;
 }
 
 function holds(text: DataView, start: number, bytes: Uint8Array): boolean {

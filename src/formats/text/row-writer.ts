@@ -15,6 +15,7 @@ interface Framing {
   /** For CSV. The defaults are a comma and nothing. */
   readonly delimiter?: string;
   readonly nullText?: string;
+  readonly guard?: CsvSpelling['guard'];
 }
 
 /** A pipe holds 64 kB, so a chunk of this size is usually taken at once. */
@@ -37,7 +38,7 @@ export class RowWriter {
   constructor(sink: Sink, framing: Framing) {
     const { syntax, delimiter = ',', nullText = syntax === 'json' ? 'null' : '' } = framing;
     this.#sink = sink;
-    this.#spelling = { delimiter: delimiter.charCodeAt(0), nullText: encodeUtf8(nullText) };
+    this.#spelling = { delimiter: delimiter.charCodeAt(0), nullText: encodeUtf8(nullText), guard: framing.guard };
     this.#wary = /[\w.:-]/.test(delimiter) || /^(-?\d|true|false)/.test(nullText);
     this.#framing = framing;
     this.#rowEnd = encodeUtf8(syntax === 'json' ? `}${framing.after}` : framing.after);

@@ -1,9 +1,10 @@
-import type { SourceFilter } from '../../catalog/source.ts';
+import type { Relation, SourceFilter } from '../../catalog/source.ts';
 import { EddylineError, SqlState } from '../../data/errors.ts';
 import { excerpt } from '../../data/excerpt.ts';
 import { didYouMean } from '../../data/suggest.ts';
 import type { Field } from '../../data/types.ts';
 import { combinedColumns, unshadowed, type Combinable } from '../combine.ts';
+import { Doubts } from './doubts.ts';
 import { mayPass, type PathColumn } from './path-columns.ts';
 import type { Shape } from './shape.ts';
 
@@ -12,6 +13,7 @@ import type { Shape } from './shape.ts';
  * running may have scans yet to start, which must get the types that it was made for.
  */
 export class SetColumns {
+  readonly doubts = new Doubts();
   readonly #timeZone: string;
   #ofPaths: readonly PathColumn[];
   #ofFiles: readonly Field[] = [];
@@ -36,17 +38,21 @@ export class SetColumns {
     return this.#published === this.#learnt;
   }
 
-  learn(columns: readonly Field[]): void {
-    if (areSame(columns, this.#latest)) return;
+  learn(relation: Relation): void {
+    const doubtful = this.doubts.fields;
+    const columns = this.doubts.takeFrom(relation);
+    const noNews = doubtful === this.doubts.fields || areSame(doubtful, this.doubts.fields);
+    if (noNews && areSame(columns, this.#latest)) return;
     this.#latest = columns;
     const combined = combinedColumns([unshadowed(this.#ofFiles, columns), unshadowed(columns, this.#ofFiles)]);
-    if (areSame(combined, this.#ofFiles)) return;
+    if (noNews && areSame(combined, this.#ofFiles)) return;
     this.#ofFiles = combined;
     // A hidden `filename` gives way to the files' own.
     this.#ofPaths = this.#ofPaths.filter(
       ({ name, hidden }) => !hidden || !combined.some((own) => own.name.toLowerCase() === name),
     );
-    this.#learnt = this.#arranged();
+    const arranged = this.#arranged();
+    if (!areSame(arranged, this.#learnt)) this.#learnt = arranged;
   }
 
   /** Returns whether that changed anything. */
@@ -108,7 +114,7 @@ export class SetColumns {
 
   #arranged(): Field[] {
     const fields = combinedColumns([
-      this.#ofFiles.filter(({ name }) => !this.isOfPath(name)),
+      [...this.#ofFiles, ...this.doubts.fields].filter(({ name }) => !this.isOfPath(name)),
       this.#ofPaths.map(({ name, type, hidden }) => ({ name, type, hidden })),
     ]);
     if (!this.ordered) return fields;
@@ -127,6 +133,7 @@ function isSame(a: Combinable, b: Combinable): boolean {
     a.name === b.name &&
     a.type === b.type &&
     a.scale === b.scale &&
+    (a.spelling ?? 0) === (b.spelling ?? 0) &&
     !a.hidden === !b.hidden &&
     !a.repeats === !b.repeats &&
     !a.inherited === !b.inherited

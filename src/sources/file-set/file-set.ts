@@ -188,7 +188,7 @@ export class FileSet implements Relation, Files {
     const { columns, estimatedRows } = relation;
     if (columns.some(({ name }) => name === this.#filename))
       throw blame(nameTaken(this.#filename as string), member.name);
-    this.schema.learn(columns);
+    this.schema.learn(relation);
     if (relation.detected !== undefined)
       for (const { name } of columns) if (!this.#detected.has(name)) this.#detected.set(name, relation.detected(name));
     if (!member.sampled) {

@@ -97,6 +97,7 @@ export class SetScan {
     this.#signal.throwIfAborted();
     this.#files.learn(member, relation);
     this.#check(line, `That is in ${member.name}. ${DECLARE}`);
+    this.#files.schema.doubts.settle(relation);
     keepSpelling(relation, this.#to);
     const shape = this.#files.schema.shape(member.index, relation.columns, this.#to);
     const { from, constants, to } = shape;
