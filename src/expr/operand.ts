@@ -1,6 +1,7 @@
 /** Values as generated code sees them. Every string here is JavaScript source, and never holds a user's text. */
 import type { Type } from '../data/types.ts';
 import type { Value } from '../data/value.ts';
+import { wordsOf } from '../data/words.ts';
 
 /** A JavaScript number (a boolean for SQL booleans). For exact types it is the value times 10^scale. */
 export interface NumberForm {
@@ -69,6 +70,15 @@ export function allBytes(args: readonly Operand[]): args is readonly (Operand & 
 /** The three arguments that stand for a span. */
 export function span({ bytes, start, end }: BytesForm): string {
   return `${bytes}, ${start}, ${end}`;
+}
+
+/** A view that reads a span's bytes four at a time. It is made again only when they are another array's. */
+export function wordsFor({ bytes }: BytesForm, emit: Emitter): string {
+  const view = emit.pass(wordsOf);
+  const none = emit.pass(new Uint8Array(0));
+  const [last, words] = [emit.variable(none), emit.variable(`${view}(${none})`)];
+  emit.statement(`if (${last} !== ${bytes}) ${words} = ${view}((${last} = ${bytes}));`);
+  return words;
 }
 
 /** Source for an exact number at a scale at least its own. */

@@ -50,9 +50,11 @@ export function retreatUtf8(bytes: Uint8Array, start: number, end: number, count
   return at;
 }
 
-export function countUtf8(bytes: Uint8Array, start: number, end: number): number {
+export function countUtf8(words: DataView, start: number, end: number): number {
   let count = end - start;
-  for (let at = start; at < end; at++) if (isContinuationByte(bytes[at])) count--;
+  let at = start;
+  while (at + 4 <= end && (words.getInt32(at, true) & 0x80808080) === 0) at += 4;
+  for (; at < end; at++) if (isContinuationByte(words.getUint8(at))) count--;
   return count;
 }
 

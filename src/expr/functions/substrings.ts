@@ -4,7 +4,7 @@ import { EddylineError, SqlState } from '../../data/errors.ts';
 import { toDouble, type Exact } from '../../data/exact.ts';
 import { encodeUtf8, equalBytes } from '../../data/utf8.ts';
 import { scalar, type ScalarFunction } from '../definition.ts';
-import { allBytes, numberForm, span, type BytesForm, type Emitter, type Inline } from '../operand.ts';
+import { allBytes, numberForm, span, wordsFor, type BytesForm, type Emitter, type Inline } from '../operand.ts';
 import {
   advanceUtf8,
   codePoints,
@@ -119,10 +119,16 @@ const inlineSplitPart: Inline = ([text, separator, { constant: n }], emit) => {
   return { ...text, start, end: onSpan(fieldEnd, { ...text, start }, [delimiter], emit) };
 };
 
-function positionOf(bytes: Uint8Array, start: number, end: number, part: Needle): number {
-  const at = part.find(bytes, start, end);
-  return at < 0 ? 0 : countUtf8(bytes, start, at) + 1;
+function countCharacters(text: BytesForm, emit: Emitter): string {
+  return emit.let(`${emit.pass(countUtf8)}(${wordsFor(text, emit)}, ${text.start}, ${text.end})`);
 }
+
+const inlinePosition: Inline = ([text, part], emit) => {
+  const needle = needleOf(part);
+  if (text.form !== 'bytes' || needle === undefined) return undefined;
+  const end = onSpan(fieldEnd, text, [needle], emit);
+  return numberForm(emit.let(`${end} === ${text.end} ? 0 : ${countCharacters({ ...text, end }, emit)} + 1`));
+};
 
 const measure = { args: ['text'], returns: 'bigint', total: true } as const;
 const take = { args: ['text', 'bigint'], returns: 'text', total: true } as const;
@@ -134,7 +140,7 @@ export const substringFunctions: readonly ScalarFunction[] = [
     name: 'length',
     aliases: ['char_length', 'character_length'],
     call: (text) => countCodePoints(text),
-    inline: (args, emit) => (allBytes(args) ? numberForm(onSpan(countUtf8, args[0], [], emit)) : undefined),
+    inline: (args, emit) => (allBytes(args) ? numberForm(countCharacters(args[0], emit)) : undefined),
     doc: 'The number of characters, each a Unicode code point.',
     example: "length('naïve')",
   }),
@@ -205,10 +211,7 @@ export const substringFunctions: readonly ScalarFunction[] = [
     returns: 'bigint',
     total: true,
     call: (text, part) => countCodePoints(text, text.indexOf(part)) + 1,
-    inline([text, part], emit) {
-      const needle = needleOf(part);
-      return text.form === 'bytes' && needle ? numberForm(onSpan(positionOf, text, [needle], emit)) : undefined;
-    },
+    inline: inlinePosition,
     doc: 'Where the second text first occurs in the first, or 0; also written `position(part IN text)`.',
     example: "strpos('eddyline', 'line')",
   }),
