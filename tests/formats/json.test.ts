@@ -66,6 +66,15 @@ describe('faults', () => {
     }
   });
 
+  test.each([
+    ['between records', '{"a":1,"b":2}\r\n\n\r'.repeat(3)],
+    ['in predicted gaps', '{\r\n"a":1,\r"b":2}\n'.repeat(3)],
+    ['in nested values', '{"a":1,"b":[\n\n]}\n'.repeat(3)],
+  ])('lines are counted %s', (_, sound) => {
+    const text = `${sound}{"a":}`;
+    for (const cut of everyCut(text)) expect(attempt('json', text, cut)).toMatchObject({ line: 10 });
+  });
+
   test('bad UTF-8 in a value that is not wanted', () => {
     const bytes = Uint8Array.from('{}\n{"a":"\xff"}', (character) => character.charCodeAt(0));
     expect(attempt('json', bytes, { head: 3, wanted: [] })).toMatchObject({ code: '22021', line: 2 });

@@ -27,6 +27,10 @@ import {
 } from '../abi';
 import { DOT, FALS, LOWER_E, LOWER_U, MINUS, NULL, PLUS, TRUE, ZERO, hexDigit, isDigit, lower } from './ascii';
 import { byteAt, fail, pastDigits, repeated, vectorAt } from './input';
+import { endsLine } from './lines';
+
+/** Counts the line breaks that `pastSpace` passes. Only differences mean anything. */
+export let breaksPassed = 0;
 
 export function isSpace(byte: i32): bool {
   return byte <= SPACE && (byte === SPACE || byte === LF || byte === CR || byte === TAB);
@@ -34,7 +38,7 @@ export function isSpace(byte: i32): bool {
 
 /** The first position from `at` that is not white space. */
 export function pastSpace(at: i32): i32 {
-  while (inline.always(isSpace(byteAt(at)))) at++;
+  for (; inline.always(isSpace(byteAt(at))); at++) breaksPassed += i32(inline.always(endsLine(at)));
   return at;
 }
 

@@ -16,7 +16,7 @@ import {
 } from '../abi';
 import { NULL } from './ascii';
 import { allocate, byteAt, fail, last, length, problem, problemAt, sameBytes, setRows } from './input';
-import { isSpace, pastSpace, skipColon, skipKey, skipValue } from './json-grammar';
+import { breaksPassed, isSpace, pastSpace, skipColon, skipKey, skipValue } from './json-grammar';
 import { indexInput } from './json-index';
 import { findKey, forgetKeys, GAP_SIZE, GAP_START, NEXT, OPENING, predict, setCell } from './json-keys';
 import { reached, sieveMembers } from './json-sieve';
@@ -49,11 +49,18 @@ export function endRecords(boundary: i32): void {
  */
 export function scanJson(stop: i32, array: bool, first: bool, rowPositions: i32): void {
   let boundary = 0;
+  // The grammar passes every break between records. It may miss one in a predicted gap, but not the first such.
+  const breaksBefore = breaksPassed;
+  let breaks = breaksBefore;
+  let multiline = false;
   beginRecords(rowPositions);
   while (boundary < stop || (last && boundary === length)) {
     let at = inline.always(pastSpace(boundary));
     if (at === length || (array && byteAt(at) === CLOSE_BRACKET)) {
-      if (endsFile(at, array)) boundary = length;
+      if (endsFile(at, array)) {
+        boundary = length;
+        breaks = breaksPassed;
+      }
       break;
     }
     if (array && !(first && count === 0)) {
@@ -64,6 +71,7 @@ export function scanJson(stop: i32, array: bool, first: bool, rowPositions: i32)
       at = pastSpace(at + 1);
     }
 
+    const breaksAtStart = breaksPassed;
     const end = inline.always(readRecord(at, array));
     if (end === 0) {
       // Running into the end of the input is a problem only at the end of the file.
@@ -73,8 +81,10 @@ export function scanJson(stop: i32, array: bool, first: bool, rowPositions: i32)
     // The first cell's value is of no use, so it says where the record begins, as in CSV.
     store<i32>(load<u32>(rows + (count - 1) * 4), boundary - 1);
     boundary = end;
+    breaks = breaksPassed;
+    if (breaks !== breaksAtStart) multiline = true;
   }
-  endRecords(boundary);
+  setRows(rows, count, boundary, multiline ? countLines(boundary) : breaks - breaksBefore);
 }
 
 /**

@@ -21,6 +21,10 @@ export function countLines(end: i32): i32 {
     lines += i32x4.extract_lane(sums, 0) + i32x4.extract_lane(sums, 1);
     lines += i32x4.extract_lane(sums, 2) + i32x4.extract_lane(sums, 3);
   }
-  for (; at < end; at++) lines += i32(byteAt(at) === LF || (byteAt(at) === CR && byteAt(at + 1) !== LF));
+  for (; at < end; at++) lines += i32(endsLine(at));
   return lines;
+}
+
+export function endsLine(at: i32): bool {
+  return byteAt(at) === LF || (byteAt(at) === CR && byteAt(at + 1) !== LF);
 }
