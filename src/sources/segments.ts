@@ -7,6 +7,8 @@ import type { SplitReader, SplitScan } from './split-scan.ts';
 
 const SEGMENT_ROWS = 1 << 16;
 const SEGMENT_BYTES = 32 << 20;
+/** With no decoding to do, what each batch costs counts for more than whether its columns stay in cache. */
+const CHUNK_ROWS = 1 << 14;
 /** Each split has a cost of its own, so a table is cut into about this many, if they are not too long to hold. */
 const SPLITS = 24;
 const MAX_SPLIT_ROWS = 1 << 18;
@@ -81,7 +83,8 @@ export interface MemorySplit {
 
 export function memoryReader({ index, batches }: MemorySplit): SplitReader {
   return (_, consume) => {
-    for (const data of batches) for (const chunk of Batch.fromData(data).chunks()) withScratch(() => consume(chunk));
+    for (const data of batches)
+      for (const chunk of Batch.fromData(data).chunks(CHUNK_ROWS)) withScratch(() => consume(chunk));
     return { index, rows: rowsIn(batches) };
   };
 }

@@ -10,7 +10,7 @@ import { freshBytes, PageReader, type Allocate, type ReadBytes } from './pages.t
 import { checkReadable, shapeOf, type Shape } from './schema.ts';
 
 /** Few enough that a batch's columns stay in cache. */
-const MAX_ROWS = 4096;
+const MAX_ROWS = 8192;
 
 export interface Column {
   readonly name: string;
