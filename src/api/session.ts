@@ -176,6 +176,7 @@ export class Session implements Connection {
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#threads.close();
+    this.pool.close();
   }
 
   #call(

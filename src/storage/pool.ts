@@ -47,6 +47,7 @@ export class Pool implements Budget {
   readonly #shared: boolean;
   readonly #createTempFile: (() => TempFile) | undefined;
   readonly #buffers = new Buffers(this);
+  readonly #tempFiles = new Set<PagedFile>();
   #used = 0;
   /** The state at the last safe point, and the most that one step has added to it since it was within the limit. */
   #audited = 0;
@@ -111,7 +112,19 @@ export class Pool implements Budget {
   }
 
   tempFile(buffering?: Buffering): PagedFile {
-    return this.buffer(this.#createTempFile as () => TempFile, buffering);
+    const file = this.buffer(this.#createTempFile as () => TempFile, buffering);
+    this.#tempFiles.add(file);
+    return file;
+  }
+
+  discard(tempFile: PagedFile): void {
+    this.#tempFiles.delete(tempFile);
+    tempFile.close();
+  }
+
+  /** Once no query may take another step. One that nobody reads any more would never give back its files. */
+  close(): void {
+    for (const file of this.#tempFiles) this.discard(file);
   }
 
   /** Lets the garbage collector have what a large query left behind, once nothing is in use. */
@@ -245,7 +258,7 @@ export class Memory {
   release(): void {
     for (const child of this.#children) child.release();
     for (const page of this.#pages) this.#pool.give(page);
-    for (const file of this.#files) file.close();
+    for (const file of this.#files) this.#pool.discard(file);
     this.#pool.release(this.#reserved);
     this.#pages = [];
     this.#files = [];

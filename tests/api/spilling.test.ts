@@ -136,3 +136,13 @@ test('one batch that is far larger than the budget is taken, and then spilled', 
   const sql = `SELECT count(DISTINCT a.t) AS n FROM ${long} AS a JOIN generate_series(1, 800) AS b ON n = b`;
   expect((await connectTo({}, { memory: '1MB' }).db.query(sql)).rows).toEqual([{ n: 400 }]);
 });
+
+test('closing a connection gives back the files of a stream that was left half read', async () => {
+  const { db, host } = connectTo({}, { memory: '200kB' });
+  const rows = db.stream('SELECT n FROM generate_series(1, 50000) AS n ORDER BY -n')[Symbol.asyncIterator]();
+  await rows.next();
+  expect(host.openFiles.size).toBeGreaterThan(0);
+  await db.close();
+  expect(host.openFiles.size).toBe(0);
+  await expect(all({ [Symbol.asyncIterator]: () => rows })).rejects.toMatchObject({ code: SqlState.connectionClosed });
+});
