@@ -25,7 +25,7 @@ import { routeLookUps } from './passes/route-look-ups.ts';
 import type { Program } from './plan.ts';
 import { project } from './tree.ts';
 
-type Pass = (program: Program, binder: Binder) => Program;
+type Pass = (program: Program, binder: Binder, snapshots: boolean) => Program;
 
 /** In this order. Pruning comes twice: first to clear the way for semi joins, then to tidy up after them. */
 const PASSES: readonly Pass[] = [
@@ -77,7 +77,13 @@ export function planQuery(
   refinement?: Refinement,
 ): PlannedQuery {
   const refining = refinement === undefined ? [] : [REFINEMENTS[refinement]];
-  return planWith([...PASSES, ...refining, ...(options.adaptive ? ADAPTIVE_PASSES : [])], query, options, tables);
+  return planWith(
+    [...PASSES, ...refining, ...(options.adaptive ? ADAPTIVE_PASSES : [])],
+    query,
+    options,
+    tables,
+    refinement !== undefined,
+  );
 }
 
 /** Enough to know the columns, which a query has even if it gives a look-up no key. Its program cannot run. */
@@ -90,6 +96,7 @@ function planWith(
   query: Query,
   options: BindOptions,
   tables: ReadonlyMap<string, OpenTable>,
+  snapshots = false,
 ): PlannedQuery {
   const binder = binderFor(options, tables);
   const { plan, outputs, growing } = binder.statement(query);
@@ -101,7 +108,10 @@ function planWith(
     values,
   );
   return {
-    program: passes.reduce((program, pass) => pass(program, binder), { root, shared: binder.shared } as Program),
+    program: passes.reduce((program, pass) => pass(program, binder, snapshots), {
+      root,
+      shared: binder.shared,
+    } as Program),
     columns: outputs.map(({ name, column }) => ({
       name,
       type: column.type,

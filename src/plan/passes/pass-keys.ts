@@ -9,7 +9,7 @@ import { columnsIn, type Column } from '../../expr/expression.ts';
 import type { Binder } from '../bind/binder.ts';
 import { estimator } from '../estimate.ts';
 import type { Competition, Eddy, Join, KeyFilter, Plan, Program, Scan } from '../plan.ts';
-import { callsUser, canThrowAt, columnIdsOf, inputsOf, mapInputs, mapProgram, nodesOf } from '../tree.ts';
+import { callsUser, canThrowAt, columnIdsOf, inputsOf, mapInputs, mapProgram, nodesOf, programNodes } from '../tree.ts';
 import { competitionFor, comparable, descend, takesKeys, type Demand, type Giver } from './demands.ts';
 import { constantsOf } from './look-up-keys.ts';
 
@@ -20,16 +20,20 @@ const MAX_LOOK_UP_KEYS = 250_000;
 /** Filtering a local table of fewer rows would save less than it costs to set up. */
 const MIN_FILTERED_ROWS = 5000;
 
-export function passKeys(program: Program, binder: Binder): Program {
-  const passer = new Passer(program, binder);
+export function passKeys(program: Program, binder: Binder, snapshots: boolean): Program {
+  const passer = new Passer(program, binder, snapshots);
   return mapProgram(program, (root) => passer.visit(root, []));
 }
 
 class Passer {
   readonly #binder: Binder;
   readonly #rowsOf: (plan: Plan) => number;
+  /** With snapshots, the mentions of a table are read together, so none can wait its turn to probe. */
+  readonly #together: ReadonlySet<string>;
 
-  constructor(program: Program, binder: Binder) {
+  constructor(program: Program, binder: Binder, snapshots: boolean) {
+    const tables = snapshots ? programNodes(program).flatMap((plan) => (plan.kind === 'scan' ? plan.table : [])) : [];
+    this.#together = new Set(tables.filter((table, i) => tables.indexOf(table) < i));
     this.#binder = binder;
     this.#rowsOf = estimator(program);
   }
@@ -87,7 +91,7 @@ class Passer {
       (node) =>
         node.kind === 'filter' ||
         node.kind === 'project' ||
-        (node.kind === 'scan' && this.#binder.relationOf(node).local),
+        (node.kind === 'scan' && this.#binder.relationOf(node).local && !this.#together.has(node.table)),
     );
     const rows = this.#rowsOf(taker);
     const marks = join.kind === 'join' && taker === join.right;
