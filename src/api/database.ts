@@ -1,5 +1,4 @@
 /** The library's face: a connection whose rows are JavaScript objects. */
-import type { Table } from '@uwdata/flechette';
 import type { Source } from '../catalog/source.ts';
 import { Batch } from '../data/batch.ts';
 import { EddylineError, SqlState } from '../data/errors.ts';
@@ -45,6 +44,23 @@ export interface RowStream<R = Row> extends AsyncGenerator<R, void> {
 export interface Refinement<R = Row> extends AsyncGenerator<Snapshot<R>, void> {
   /** The plan that is running or has run, with the rows that each operator has given. Empty until there is one. */
   explain(): string;
+}
+
+/** The main members of flechette's Table, whose own declarations would fail a user's strict type check. */
+export interface ArrowTable {
+  readonly schema: { readonly fields: readonly { readonly name: string; readonly type: object }[] };
+  readonly numRows: number;
+  readonly numCols: number;
+  getChild(name: string): ArrowColumn;
+  getChildAt(index: number): ArrowColumn;
+  toArray(): Record<string, unknown>[];
+  toColumns(): Record<string, ArrayLike<unknown>>;
+}
+
+interface ArrowColumn extends Iterable<unknown> {
+  readonly length: number;
+  at(index: number): unknown;
+  toArray(): ArrayLike<unknown>;
 }
 
 /** A table of flechette or apache-arrow, or the bytes of an IPC file or stream. */
@@ -110,7 +126,7 @@ export class Database {
    * The final answer as a flechette table. Its buffers hold every number exactly. Whole numbers are read from it as
    * bigints, and with `numbers: 'exact'` so are timestamps, in microseconds, and decimals, without their point.
    */
-  async arrow(sql: string, params: readonly unknown[] = [], options: QueryOptions = {}): Promise<Table> {
+  async arrow(sql: string, params: readonly unknown[] = [], options: QueryOptions = {}): Promise<ArrowTable> {
     const exact = this.#style(options)().numbers === 'exact';
     const messages = await this.#arrowMessages(sql, params, options);
     const { tableFromIPC } = await import('@uwdata/flechette');

@@ -16,6 +16,7 @@ export { EddylineError } from '../data/errors.ts';
 export type { Field, Type } from '../data/types.ts';
 export type {
   ArrowInput,
+  ArrowTable,
   Column,
   Database,
   QueryOptions,
