@@ -141,9 +141,16 @@ export function createTempFile(folder: string): TempFile {
     } catch (cause) {
       const { code } = cause as NodeJS.ErrnoException;
       const details = { cause, hint: 'Choose another folder with --temp-dir, or tempDir in the library.' };
-      throw code === 'ENOSPC' || code === 'EDQUOT'
-        ? new EddylineError(SqlState.diskFull, `no space is left for temporary files in "${folder}"`, details)
-        : new EddylineError(SqlState.ioError, `cannot keep temporary files in "${folder}" (${code})`, details);
+      if (code === 'ENOSPC' || code === 'EDQUOT' || code === 'EFBIG') {
+        const why = code === 'EFBIG' ? ': the limit on the size of a file has been reached' : '';
+        throw new EddylineError(
+          SqlState.diskFull,
+          `no space is left for temporary files in "${folder}"${why}`,
+          details,
+        );
+      }
+      const why = code === 'ENOENT' ? ': there is no such folder' : ` (${code})`;
+      throw new EddylineError(SqlState.ioError, `cannot keep temporary files in "${folder}"${why}`, details);
     }
   };
   const path = join(folder, `eddyline-${crypto.randomUUID()}`);

@@ -129,7 +129,7 @@ export class Eddy implements Operator, Holder {
         weights: multiplyWeights(weights, stem.rows.weightsOf(stored)),
       };
       const found = pairs.probing.length;
-      const reached = found < this.#context.batchRows ? tuples.length : pairs.probing[found - 1] + 1;
+      const reached = pairs.last ? tuples.length : pairs.probing[found - 1] + 1;
       yield {
         joined: residual === undefined ? joined : select(joined, residual(this.#batchOf(arrival, joined))),
         reached,
@@ -271,11 +271,15 @@ function stampsOf({ port, stamp }: Arrival, { length, ids }: Tuples): Float64Arr
 }
 
 /** The stamp rule: the pairs whose stored row came before the probing one. */
-function earlier({ probing, stored }: Pairs, storedStamps: Float64Array, probeStamps: Float64Array): Pairs {
+function earlier({ probing, stored, last }: Pairs, storedStamps: Float64Array, probeStamps: Float64Array): Pairs {
   const kept = newInts(probing.length);
   let count = 0;
   for (let i = 0; i < probing.length; i++) if (storedStamps[i] < probeStamps[probing[i]]) kept[count++] = i;
-  return { probing: gatherInts(probing, kept.subarray(0, count)), stored: gatherInts(stored, kept.subarray(0, count)) };
+  return {
+    probing: gatherInts(probing, kept.subarray(0, count)),
+    stored: gatherInts(stored, kept.subarray(0, count)),
+    last,
+  };
 }
 
 function select({ ids, weights }: Tuples, rows: Int32Array): Tuples {

@@ -40,6 +40,8 @@ export interface StemData {
 export interface Pairs {
   readonly probing: Int32Array;
   readonly stored: Int32Array;
+  /** No more follow. */
+  readonly last: boolean;
 }
 
 /** For joins that ask only whether a row has any match. */
@@ -152,8 +154,10 @@ export class Stem {
       const room = Math.min(this.#context.batchRows, heads.length * Math.min(fanOut, Math.max(horizon, 1)));
       const [probing, stored] = [newInts(room), newInts(room)];
       const count = followChains(walk, probing, stored);
-      if (count > 0) yield { probing: probing.subarray(0, count), stored: stored.subarray(0, count) };
-      else return;
+      if (count === 0) return;
+      const ended = walk.probe === heads.length;
+      for (const [from, to] of this.rows.pieces(stored.subarray(0, count)))
+        yield { probing: probing.subarray(from, to), stored: stored.subarray(from, to), last: ended && to === count };
     }
   }
 
