@@ -237,7 +237,8 @@ export class Session implements Connection {
   /** A worker takes about as long to start as a query takes to plan. So a large file's name in the text is reason enough. */
   #anticipate(sql: string): void {
     if (this.allow !== undefined) return;
-    const paths = sql.slice(0, ANTICIPATED_LENGTH).match(/(?<=')[^':]+\.(csv|tsv|json|jsonl|ndjson)(?=')/g) ?? [];
+    const paths =
+      sql.slice(0, ANTICIPATED_LENGTH).match(/(?<=')[^':]+\.(csv|tsv|json|jsonl|ndjson|parquet)(?=')/g) ?? [];
     this.#threads.prepare(Math.max(0, ...paths.map((path) => this.host.sizeOf(path))) / SIZES.splitBytes);
   }
 
