@@ -28,7 +28,7 @@ export async function loadParserLightly(): Promise<void> {
  */
 export function optimiseSparinglyWithWorkers(): void {
   // Other versions have other flags, and a cheaper compiler to try first.
-  if (!process.versions.v8.startsWith('11.')) return;
+  if (!process.versions.v8.startsWith('11.3.')) return;
   let starting = 0;
   process.on('worker', (worker) => {
     starting++;
