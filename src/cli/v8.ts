@@ -8,8 +8,8 @@ import { loadParser } from '../sql/parse.ts';
 /** V8's default: roughly how many bytes of a Wasm function run before it is optimised. */
 const TIERING_BUDGET = 1_800_000;
 
-/** Wait three times as long before optimising a function, inline a fifth as much, and compile a loop's body once. */
-const SPARING = '--interrupt-budget=200000 --max-inlined-bytecode-size-cumulative=200 --no-turbo-loop-peeling';
+/** Wait three times as long before optimising a function, and compile a loop's body once. */
+const SPARING = '--interrupt-budget=200000 --no-turbo-loop-peeling';
 
 /**
  * Loads the parser so that V8 will neither optimise it nor check the functions that never run. Its two largest count
