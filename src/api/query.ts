@@ -144,7 +144,7 @@ export class Query {
     const execution = this.#execution as Execution;
     if (tables.delivered || !fetchesByKey(planned)) return;
     for (const key of planned.watched) {
-      const unseen = !execution.inbox.recordsOf(key) && execution.recordsOf(key) === 0;
+      const unseen = execution.recordsOf(key) === 0;
       if (unseen && (await tables.survey(false, [key]))) throw new SourceFailure(key, new Restart('new columns'));
     }
   }

@@ -86,6 +86,9 @@ export interface Relation {
   close?(): void;
 }
 
+/** The most pages that an API's scan fetches ahead of the query, and so may still spend once it is stopped. */
+export const READ_AHEAD_PAGES = 16;
+
 export interface ScanRequest {
   /** The columns to deliver, by name and in this order, in the types that `columns` now gives them. */
   readonly columns: readonly string[];

@@ -21,6 +21,9 @@ function textBytes(vector: Vector): number {
 
 type Storage = new (bytes: number) => ArrayBufferLike;
 
+/** Memory that other threads can read, where the platform has it. */
+export const SharedStorage: Storage = globalThis.SharedArrayBuffer ?? ArrayBuffer;
+
 export function concatenated(batches: readonly Batch[], types: readonly Type[], storage: Storage = ArrayBuffer): Batch {
   const lengths = batches.map(({ length }) => length);
   const columns = types.map((type, index) =>

@@ -1,5 +1,6 @@
 /** Decides, batch by batch, in which order to take steps that commute: a filter's tests, or an eddy's probes. */
 import { newInts } from '../data/scratch.ts';
+import { movingAverage } from './moving-average.ts';
 import type { Context } from './operator.ts';
 import type { Flow } from './profile.ts';
 
@@ -54,7 +55,8 @@ export class Step<T> {
     }
     this.fanOut = (this.fanOut * this.#evidence + rowsOut) / (this.#evidence + rowsIn);
     this.#evidence = Math.min(this.#evidence + rowsIn, MEMORY_ROWS);
-    if (rowsIn >= TIMED_ROWS && ms > 0) this.cost += RECENCY * (Math.min(ms / rowsIn, 4 * this.cost) - this.cost);
+    if (rowsIn >= TIMED_ROWS && ms > 0)
+      this.cost = movingAverage(this.cost, Math.min(ms / rowsIn, 4 * this.cost), RECENCY);
   }
 }
 

@@ -1,6 +1,6 @@
 /** The rows of a table in memory. Most lie in segments: large batches in shared memory, which any thread can read. */
 import { Batch, BATCH_ROWS, type BatchData } from '../data/batch.ts';
-import { concatenated, rowsIn, textBytesIn } from '../data/concatenate.ts';
+import { concatenated, rowsIn, SharedStorage, textBytesIn } from '../data/concatenate.ts';
 import { withScratch } from '../data/scratch.ts';
 import type { Type } from '../data/types.ts';
 import type { SplitReader, SplitScan } from './split-scan.ts';
@@ -46,7 +46,7 @@ export class Segments {
       }
       tail.push(batch);
       if (rowsIn(tail) < SEGMENT_ROWS && textBytesIn(tail) < SEGMENT_BYTES) continue;
-      [sealed, tail] = [[...sealed, concatenated(tail, this.#types, globalThis.SharedArrayBuffer ?? ArrayBuffer)], []];
+      [sealed, tail] = [[...sealed, concatenated(tail, this.#types, SharedStorage)], []];
     }
     return new Segments(this.#types, sealed, tail);
   }

@@ -4,6 +4,7 @@
  */
 import type { Relation, ScanRequest } from '../catalog/source.ts';
 import type { Batch, BatchData } from '../data/batch.ts';
+import { SharedStorage } from '../data/concatenate.ts';
 import { nullVector, numberVector } from '../data/vector.ts';
 import type { Memory } from '../storage/pool.ts';
 import type { Receipt, SplitReader, SplitScan } from './split-scan.ts';
@@ -131,7 +132,7 @@ class Slabs {
     const columns = vectors.map(({ values, nulls, scale }) => {
       const bytes = length * Float64Array.BYTES_PER_ELEMENT;
       if (this.#used + bytes > this.#slab.byteLength)
-        [this.#slab, this.#used] = [new (globalThis.SharedArrayBuffer ?? ArrayBuffer)(Math.max(bytes, SLAB_BYTES)), 0];
+        [this.#slab, this.#used] = [new SharedStorage(Math.max(bytes, SLAB_BYTES)), 0];
       const copy = new Float64Array(this.#slab, this.#used, length);
       this.#used += bytes;
       copy.set(values.subarray(0, length));

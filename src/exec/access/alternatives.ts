@@ -10,6 +10,7 @@ import type { Type } from '../../data/types.ts';
 import type { Value } from '../../data/value.ts';
 import type { Clock } from '../../host/host.ts';
 import { onAbort } from '../../io/abort.ts';
+import { movingAverage } from '../moving-average.ts';
 import { DEFAULT_CONCURRENCY } from './race.ts';
 
 const RECENCY = 0.3;
@@ -227,7 +228,7 @@ class Alternatives implements Lookup {
     const [key, types] = [this.#arranged(job.key, method), this.#arranged(job.types, method)];
     const answered = (found: Found): void => {
       const ms = clock.now() - since;
-      method.latencyMs = Number.isNaN(method.latencyMs) ? ms : method.latencyMs + RECENCY * (ms - method.latencyMs);
+      method.latencyMs = movingAverage(method.latencyMs, ms, RECENCY);
       method.failures = 0;
       job.done = true;
       job.resolve(found);

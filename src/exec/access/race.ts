@@ -5,8 +5,9 @@
  * a look-up at a time, for early rows, or a page for each look-up, in case the table is short. What has no known end
  * is taken to go on for as long again. So whichever was right, about twice its time and requests are spent at most.
  */
-import type { Capacity, Fired, Relation } from '../../catalog/source.ts';
+import { READ_AHEAD_PAGES, type Capacity, type Fired, type Relation } from '../../catalog/source.ts';
 import { counted, grouped } from '../../data/counted.ts';
+import { movingAverage } from '../moving-average.ts';
 
 export const DEFAULT_CONCURRENCY = 16;
 
@@ -20,8 +21,6 @@ const MARGIN = 1.25;
 const MIN_SHARE = 1 / 8;
 /** By this factor, a scan of unknown length is worth betting on. */
 const HOPELESS = 64;
-/** A scan that has been stopped may still fetch this many pages. */
-const READ_AHEAD_PAGES = 16;
 /** A look-up is overdue after this many times the usual latency, and at least this long. */
 const PATIENCE = 4;
 const MIN_PATIENCE_MS = 1000;
@@ -77,10 +76,8 @@ export class Race {
 
   /** `keys` were in flight with this one. */
   answered(ms: number, keys: number): void {
-    const recent = (old: number, sample: number): number =>
-      Number.isNaN(old) ? sample : old + RECENCY * (sample - old);
-    this.#latencyMs = recent(this.#latencyMs, ms);
-    this.#gapMs = recent(this.#gapMs, ms / this.#requestsFor(keys));
+    this.#latencyMs = movingAverage(this.#latencyMs, ms, RECENCY);
+    this.#gapMs = movingAverage(this.#gapMs, ms / this.#requestsFor(keys), RECENCY);
     this.#fastestMs = Math.min(this.#fastestMs, ms);
   }
 

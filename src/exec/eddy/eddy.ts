@@ -271,14 +271,17 @@ function stampsOf({ port, stamp }: Arrival, { length, ids }: Tuples): Float64Arr
 }
 
 /** The stamp rule: the pairs whose stored row came before the probing one. */
-function earlier({ probing, stored, last }: Pairs, storedStamps: Float64Array, probeStamps: Float64Array): Pairs {
+function earlier(
+  { probing, stored }: Pairs,
+  storedStamps: Float64Array,
+  probeStamps: Float64Array,
+): Omit<Pairs, 'last'> {
   const kept = newInts(probing.length);
   let count = 0;
   for (let i = 0; i < probing.length; i++) if (storedStamps[i] < probeStamps[probing[i]]) kept[count++] = i;
   return {
     probing: gatherInts(probing, kept.subarray(0, count)),
     stored: gatherInts(stored, kept.subarray(0, count)),
-    last,
   };
 }
 

@@ -6,6 +6,7 @@
  */
 import type { Relation, ScanRequest, SourceFilter } from '../../catalog/source.ts';
 import type { Batch } from '../../data/batch.ts';
+import { rowsIn } from '../../data/concatenate.ts';
 import { counted } from '../../data/counted.ts';
 import type { Type } from '../../data/types.ts';
 import { comparatorOf } from '../../data/value.ts';
@@ -151,7 +152,7 @@ export class Narrowing {
       const ids = (set.values as KeyTable).find(batch.pick([position]));
       return batch.take(rowRange(0, batch.length).filter((row) => ids[row] !== NO_ROW));
     });
-    const matches = matching.reduce((sum, { length }) => sum + length, 0);
+    const matches = rowsIn(matching);
     const total = Math.max(this.#relation.estimatedRows ?? 2 * records, records);
     if (!forced && (matches / records) * total > (total - records) / 2) return false;
     if (matches === 0) return true;

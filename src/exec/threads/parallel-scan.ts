@@ -3,6 +3,7 @@
  * results are admitted in file order. So whatever the query has seen is always a prefix of the file.
  */
 import { Batch, BATCH_ROWS } from '../../data/batch.ts';
+import { rowsIn } from '../../data/concatenate.ts';
 import { EddylineError } from '../../data/errors.ts';
 import type { Host } from '../../host/host.ts';
 import type { Split, SplitScan } from '../../sources/split-scan.ts';
@@ -75,7 +76,7 @@ export async function* parallelScan(
   const lent = options.context.memory.child();
   const finish = (result: SplitResult, by: Pipeline): void => {
     finished.set(result.receipt.index, { result, by });
-    waitingRows += rowsIn(result.branches);
+    waitingRows += rowsGiven(result.branches);
   };
   const mostWaiting = Math.min(MAX_WAITING_ROWS, options.context.memory.limit / BUDGET_PER_WAITING_ROW);
   const mayBegin = (): boolean =>
@@ -111,7 +112,7 @@ export async function* parallelScan(
       }
       const { result, by } = entry;
       finished.delete(next);
-      waitingRows -= rowsIn(result.branches);
+      waitingRows -= rowsGiven(result.branches);
       // Workers have pools of their own, so the budget is charged for them here.
       const held = result.branches.reduce((sum, { heldBytes }) => sum + Math.min(heldBytes, allowance), 0);
       lent.reserve(Math.max(0, (threads.count - 1) * held - lent.bytes));
@@ -149,11 +150,11 @@ function allowanceOf({ context, threads }: ParallelOptions): number {
 
 /** If most rows are groups of their own, grouping them in each split only does the work twice. */
 function condensedLittle(result: BranchResult): boolean {
-  return rowsIn([result]) > Math.max(BATCH_ROWS, (result.rows.at(-1) as number) / 2);
+  return rowsGiven([result]) > Math.max(BATCH_ROWS, (result.rows.at(-1) as number) / 2);
 }
 
-function rowsIn(results: readonly BranchResult[]): number {
-  return results.flatMap(({ batches }) => batches).reduce((sum, batch) => sum + batch.length, 0);
+function rowsGiven(results: readonly BranchResult[]): number {
+  return rowsIn(results.flatMap(({ batches }) => batches));
 }
 
 function pipelineFor(outlets: readonly Outlet[], allowance: number, options: ParallelOptions): Pipeline {

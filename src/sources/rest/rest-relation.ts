@@ -1,5 +1,6 @@
 import {
   COVERED,
+  READ_AHEAD_PAGES,
   type Coverage,
   type Lookup,
   type Relation,
@@ -22,7 +23,6 @@ import { PageReader } from './page.ts';
 import { DEFAULT_SEPARATOR, firstRequest, spell, withParam, type Request } from './request.ts';
 import type { Secrets } from './secrets.ts';
 
-const READ_AHEAD_PAGES = 16;
 const EVERYTHING: ScanRequest = { columns: [], watchNewColumns: true };
 
 export interface RestTable {
